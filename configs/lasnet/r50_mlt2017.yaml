@@ -1,0 +1,10 @@
+# The paper's fine-tuning for MLT 2017, after r50_pretrain.yaml.
+_BASE_: r50_pretrain.yaml
+MODEL: {WEIGHTS: output/lasnet-r50-pretrain/model_final.pth}
+DATASETS:
+  TRAIN: [mlt2017_trainval]
+  TEST: [mlt2017_test]
+SOLVER: {MAX_ITER: 50000}
+TEST:
+  TEXT: {LONG_SIDE: 2048}
+OUTPUT_DIR: output/lasnet-r50-mlt2017

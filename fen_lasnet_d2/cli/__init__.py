@@ -1,0 +1,1 @@
+"""The `fen-lasnet` command."""

@@ -1,0 +1,1 @@
+"""The dataset catalog, and records made into training crops."""

@@ -1,0 +1,154 @@
+"""Text datasets in Detectron2's catalog. Nothing is read until a set is asked for."""
+
+import difflib
+import logging
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from detectron2.config import CfgNode
+from detectron2.data import DatasetCatalog, MetadataCatalog
+
+from .. import __version__
+from ..errors import InputError
+from ..files import cached
+from ..formats.reading import Source, read_set
+from ..formats.splits import split_part
+from ..synthetic.saving import save_scenes
+from ..synthetic.scenes import generate
+from .records import Record, to_records
+
+_LOG = logging.getLogger(__name__)
+_PROBLEMS_LOGGED = 20
+
+
+class _Benchmark(NamedTuple):
+    folder: str
+    format: str
+    protocol: str
+    # For each split, the folders of its labels and of its images.
+    train: tuple[str, str]
+    test: tuple[str, str] | None
+
+
+_BENCHMARKS = {
+    "icdar2015": _Benchmark(
+        *("icdar2015", "icdar2015", "iou"),
+        ("ch4_training_localization_transcription_gt", "ch4_training_images"),
+        ("Challenge4_Test_Task1_GT", "ch4_test_images"),
+    ),
+    "icdar2013": _Benchmark(
+        *("icdar2013", "icdar2013", "deteval"),
+        ("Challenge2_Training_Task1_GT", "Challenge2_Training_Task12_Images"),
+        ("Challenge2_Test_Task1_GT", "Challenge2_Test_Task12_Images"),
+    ),
+    "td500": _Benchmark("MSRA-TD500", "td500", "iou", ("train", "train"), ("test", "test")),
+    "total_text": _Benchmark(
+        "total_text", "polygons", "iou", ("train_gts", "train_images"), ("test_gts", "test_images")
+    ),
+    # MLT's test labels are not public; its published validation set stands in for them.
+    "mlt2017": _Benchmark(
+        *("mlt2017", "mlt", "iou"),
+        ("ch8_training_localization_transcription_gt_v2", "ch8_training_images"),
+        ("ch8_validation_localization_transcription_gt_v2", "ch8_validation_images"),
+    ),
+    "scenes": _Benchmark("scenes", "icdar2015", "iou", ("", ""), None),
+}
+# Seed and count of the plain scenes that need no folder of datasets.
+_SYNTHETIC = {"synthetic_train": (1, 200), "synthetic_val": (2, 30)}
+
+
+def register_text_dataset(
+    name: str,
+    source: Source,
+    *,
+    format: str | None = None,
+    images: Source | None = None,
+    part: str = "all",
+    protocol: str = "iou",
+) -> None:
+    """Add a labelled set to Detectron2's catalog.
+
+    Args:
+        source: a folder, zip or label file. Its format is recognised unless `format` names it.
+        images: the folder of images, if it is not in or beside `source`.
+        part: "all"; "val" for every tenth image (every fifth of under 100); "train" for the rest.
+        protocol: how `TextEvaluator` scores it by default.
+    """
+    if part not in ("all", "train", "val"):
+        raise InputError(f'part is "all", "train" or "val", not {part!r}')
+    folder = images and os.path.abspath(images)
+    _register(name, partial(_load, os.path.abspath(source), format, folder, part), protocol)
+
+
+def register_source(cfg: CfgNode) -> None:
+    """Register the set that `DATASETS.SOURCE` names, in place of any earlier one."""
+    source = cfg.DATASETS.SOURCE
+    for part in ("train", "val", "all") if source.PATH else ():
+        DatasetCatalog.pop(f"source_{part}", None)
+        register_text_dataset(
+            f"source_{part}",
+            source.PATH,
+            format=source.FORMAT or None,
+            images=source.IMAGES or None,
+            part=part,
+        )
+
+
+def register_builtin_datasets() -> None:
+    """A name that the host has already registered stays the host's."""
+    loaders = {name: (partial(_load_synthetic, name), "iou") for name in _SYNTHETIC}
+    for name, benchmark in _BENCHMARKS.items():
+        for part in ("train", "val", "trainval", *(["test"] if benchmark.test else [])):
+            loaders[f"{name}_{part}"] = (
+                partial(_load_benchmark, benchmark, part),
+                benchmark.protocol,
+            )
+    for name, (loader, protocol) in loaders.items():
+        if name not in DatasetCatalog:
+            _register(name, loader, protocol)
+
+
+def load_records(name: str) -> list[Record]:
+    """`DatasetCatalog.get`, with a short message for a misspelt or empty set."""
+    if name not in DatasetCatalog:
+        close = difflib.get_close_matches(name, DatasetCatalog.list())
+        hint = f"; did you mean {' or '.join(close)}?" if close else ""
+        raise InputError(f"no dataset is registered as {name!r}{hint}")
+    records: list[Record] = DatasetCatalog.get(name)
+    if not records:
+        raise InputError("has no labelled images", name)
+    return records
+
+
+def _register(name: str, loader: Callable[[], list[Record]], protocol: str) -> None:
+    DatasetCatalog.register(name, loader)
+    MetadataCatalog.get(name).set(
+        thing_classes=["text"], evaluator_type="text", text_protocol=protocol
+    )
+
+
+def _load(source: Source, format: str | None, images: Source | None, part: str) -> list[Record]:
+    labelled = read_set(source, format, images)
+    for problem in labelled.problems[:_PROBLEMS_LOGGED]:
+        _LOG.warning("%s", problem)
+    if labelled.problems[_PROBLEMS_LOGGED:]:
+        _LOG.warning("%s has %d problems: see `fen-lasnet check`", source, len(labelled.problems))
+    return to_records(split_part([image for image in labelled.images if image.path], part))
+
+
+def _load_benchmark(benchmark: _Benchmark, part: str) -> list[Record]:
+    root = Path(os.environ.get("DETECTRON2_DATASETS", "datasets"), benchmark.folder).expanduser()
+    labels, images = benchmark.test if part == "test" and benchmark.test else benchmark.train
+    for folder in (root / labels, root / images):
+        if not folder.is_dir():
+            raise InputError("no such folder; datasets/README.md says what goes there", folder)
+    return _load(root / labels, benchmark.format, root / images, part)
+
+
+def _load_synthetic(name: str) -> list[Record]:
+    seed, count = _SYNTHETIC[name]
+    scenes = (generate((seed, number), "plain", (320, 256)) for number in range(count))
+    return _load(cached(f"{name}-{__version__}", partial(save_scenes, scenes)), None, None, "all")

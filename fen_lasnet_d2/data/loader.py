@@ -1,0 +1,70 @@
+"""The training stream. Its n-th sample depends only on the seed and n, so a run resumes exactly."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from detectron2.config import CfgNode
+from detectron2.data import DatasetFromList
+from detectron2.utils import comm
+from torch.utils.data import DataLoader, Dataset
+
+from ..errors import InputError
+from .catalog import load_records
+from .mapper import TextMapper
+from .records import Record
+
+
+class MixedSamples(Dataset[dict[str, Any]]):
+    """An endless draw from several sets, each with its share."""
+
+    def __init__(
+        self,
+        sets: Sequence[Sequence[Record]],
+        shares: Sequence[float],
+        mapper: Callable[[Record], dict[str, Any]],
+        seed: int,
+    ) -> None:
+        self.sets, self.mapper, self.seed = sets, mapper, seed
+        self.thresholds = np.cumsum(shares)[:-1] / np.sum(shares)
+
+    def __getitem__(self, position: int) -> dict[str, Any]:
+        rng = np.random.default_rng((self.seed, position))
+        chosen = int(np.searchsorted(self.thresholds, rng.random(), side="right"))
+        record = self.sets[chosen][int(rng.integers(len(self.sets[chosen])))]
+        return self.mapper(record | {"dataset": chosen, "seed": (self.seed, position, 1)})
+
+
+def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dict[str, Any]]:
+    """Batches for this rank, from step `start_iter` on."""
+    names, total, ranks = cfg.DATASETS.TRAIN, cfg.SOLVER.IMS_PER_BATCH, comm.get_world_size()
+    sets = [load_records(name) for name in names]
+    shares = cfg.DATASETS.TRAIN_SHARES or [len(records) for records in sets]
+    if len(shares) != len(sets):
+        raise InputError(
+            "DATASETS.TRAIN_SHARES needs one share for each of DATASETS.TRAIN, or none"
+        )
+    if total % ranks:
+        raise InputError(f"SOLVER.IMS_PER_BATCH ({total}) does not divide among {ranks} processes")
+    notes = (note for records in sets for each in records for note in each.get("annotations", []))
+    if all(note.get("iscrowd") for note in notes):
+        raise InputError(
+            "no text to learn: every box is don't-care (###), or there are none", names
+        )
+
+    def batches() -> Iterator[list[int]]:
+        for step in itertools.count(start_iter):
+            yield list(range(step * total + comm.get_rank(), (step + 1) * total, ranks))
+
+    seed = cfg.SEED if cfg.SEED >= 0 else int(comm.shared_random_seed())
+    packed = [DatasetFromList(records, copy=False) for records in sets]
+    return DataLoader(
+        MixedSamples(packed, shares, TextMapper(cfg, is_train=True), seed),
+        batch_sampler=batches(),
+        num_workers=cfg.DATALOADER.NUM_WORKERS,
+        collate_fn=list,
+        pin_memory=cfg.MODEL.DEVICE != "cpu",
+        generator=torch.Generator(),
+    )

@@ -1,0 +1,60 @@
+"""Reading and writing YAML configs."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+from detectron2.config import CfgNode, get_cfg
+from detectron2.utils.file_io import PathManager
+from iopath.common.file_io import g_pathmgr
+
+from ..data.catalog import register_source
+from ..errors import InputError
+from .keys import add_fen_lasnet_config
+
+
+def get_config(file: str | os.PathLike[str], overrides: Sequence[Any] = ()) -> CfgNode:
+    """A whole config, on CUDA if there is a GPU.
+
+    Args:
+        file: a path, or the name of one of ours, such as "words.yaml" or "lasnet/small.yaml".
+        overrides: keys and values in turn.
+    """
+    # iopath's usage log has nowhere to write, and says so with a traceback.
+    g_pathmgr.set_logging(False)
+    PathManager.set_logging(False)
+    cfg = get_cfg()
+    add_fen_lasnet_config(cfg)
+    cfg.MODEL.DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+    package = Path(__file__).parents[1]
+    # A wheel holds the configs inside the package; a checkout, beside it.
+    places = Path(file), package / "configs" / file, package.parent / "configs" / file
+    path = next((place for place in places if place.is_file()), None)
+    if path is None:
+        raise InputError("no such config file", file)
+    try:
+        cfg.merge_from_file(str(path), allow_unsafe=False)
+        cfg.merge_from_list(list(overrides))
+    except (AssertionError, KeyError, ValueError, yaml.YAMLError) as error:
+        raise InputError(" ".join(str(error).split()), file) from None
+    register_source(cfg)
+    return cfg
+
+
+def portable_yaml(cfg: CfgNode) -> str:
+    """All of our keys, and those of Detectron2's that were changed: its releases differ in keys."""
+
+    def changed(node: dict[str, Any], stock: dict[str, Any]) -> dict[str, Any]:
+        return {
+            key: changed(value, stock[key]) if isinstance(stock.get(key), dict) else value
+            for key, value in node.items()
+            if key not in stock or value != stock[key]
+        }
+
+    stock = get_cfg()
+    stock.MODEL.DEVICE, stock.OUTPUT_DIR = cfg.MODEL.DEVICE, cfg.OUTPUT_DIR
+    kept = changed(yaml.safe_load(cfg.dump()), yaml.safe_load(stock.dump()))
+    return str(yaml.safe_dump(kept | {"VERSION": cfg.VERSION}, default_flow_style=None))

@@ -1,0 +1,77 @@
+"""Precision, recall and H-mean from Detectron2's evaluation loop."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+from detectron2.data import MetadataCatalog
+from detectron2.evaluation import DatasetEvaluator
+from detectron2.structures import Instances
+from detectron2.utils import comm
+
+from ..data.catalog import load_records
+from ..data.records import regions_of
+from ..formats.annotations import Region
+from ..geometry.boxes import Array, boxes_to_quads, enclosing_boxes
+from ..modeling.instances import rotated_boxes
+from ..scoring.protocols import matcher
+from ..scoring.tally import Tally
+
+
+class TextEvaluator(DatasetEvaluator):
+    """Scores any model's `pred_boxes`, upright or rotated, or else its `pred_masks`."""
+
+    def __init__(
+        self,
+        dataset_name: str,
+        protocol: str | None = None,
+        *,
+        threshold: float = 0.0,
+        stricter_ious: Sequence[float] = (0.6, 0.7, 0.8),
+    ) -> None:
+        """
+        Args:
+            protocol: "iou", "deteval" or "icdar2013". The default is the dataset's own.
+            threshold: the lowest score that counts. Our models apply `TEST.TEXT.THRESHOLD`
+                themselves; set this for a model that does not.
+            stricter_ious: under "iou", also report at these, as `hmean@0.7` and so on.
+        """
+        self._truths = {each["file_name"]: regions_of(each) for each in load_records(dataset_name)}
+        protocol = protocol or MetadataCatalog.get(dataset_name).get("text_protocol", "iou")
+        self._matchers = {"": matcher(protocol)}
+        if protocol == "iou":
+            self._matchers |= {f"@{iou:g}": matcher(protocol, iou) for iou in stricter_ious}
+        self._threshold = threshold
+        self.reset()
+
+    def reset(self) -> None:
+        self._found: dict[str, list[Region]] = {}
+
+    def process(self, inputs: list[dict[str, Any]], outputs: list[dict[str, Any]]) -> None:
+        for given, output in zip(inputs, outputs, strict=True):
+            instances = output["instances"].to("cpu")
+            quads = _quads(instances[instances.scores >= self._threshold])
+            self._found[given["file_name"]] = [Region(quad) for quad in quads]
+
+    def evaluate(self) -> dict[str, dict[str, float]]:
+        """`{"text": {"precision", "recall", "hmean", ...}}` in percent, on the main process."""
+        found = {name: each for part in comm.gather(self._found) for name, each in part.items()}
+        if not comm.is_main_process():
+            return {}
+        figures: dict[str, float] = {}
+        for suffix, match in self._matchers.items():
+            tally = Tally.of(
+                match(truths, found.get(name, [])) for name, truths in self._truths.items()
+            )
+            figures |= {name + suffix: 100 * value for name, value in tally.figures().items()}
+        return {"text": figures}
+
+
+def _quads(instances: Instances) -> Array:
+    if not instances.has("pred_masks"):
+        return boxes_to_quads(rotated_boxes(instances.pred_boxes))
+    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    masks = (mask.numpy().astype(np.uint8) for mask in instances.pred_masks if mask.any())
+    hulls = (cv2.convexHull(cv2.findNonZero(mask)).reshape(-1, 1, 2) for mask in masks)
+    return boxes_to_quads(enclosing_boxes([(hull + corners).reshape(-1, 2) for hull in hulls]))

@@ -1,0 +1,58 @@
+"""Our config keys, with their defaults."""
+
+from dataclasses import asdict
+from typing import Any
+
+from detectron2.config import CfgNode
+
+from ..data.augmentation import TextCrop
+from ..geometry.decoding import Decoding
+from ..geometry.lafs import Merging
+from ..inference.search import Search
+from ..modeling.lasnet.losses import LASNetLoss
+
+
+def add_fen_lasnet_config(cfg: CfgNode) -> None:
+    """Add our keys to a Detectron2 config. No existing key changes."""
+    # A timm name such as "resnet50.a1_in1k", downloaded when MODEL.WEIGHTS is empty.
+    cfg.MODEL.BACKBONE.PRETRAINED = ""
+    cfg.MODEL.TIMM = CfgNode({"NAME": "", "SKIP": [], "FROZEN": []})
+    cfg.MODEL.TEXT_FPN = CfgNode(
+        {
+            "BOTTOM_UP": "build_resnet_backbone",
+            "IN_FEATURES": ["res2", "res3", "res4", "res5"],
+            "CHANNELS": [256, 256, 256, 256],
+            "DEPTHS": [1, 1, 1, 1],
+            "NORM": "BN",
+        }
+    )
+    cfg.MODEL.LASNET = CfgNode(
+        {
+            "IN_FEATURES": ["p2", "p3", "p4"],
+            "CHANNELS": 32,
+            "NORM": "BN",
+            "SCORE_SHRINK": 0.25,
+            "GEOMETRY_SHRINK": 0.25,
+            "LOSS": _keys(LASNetLoss()),
+            "DECODING": _keys(Decoding()),
+            "LAFS": _keys(Merging()),
+            "TRUE_CONFIDENCE": False,
+        }
+    )
+    cfg.INPUT.TEXT_CROP = _keys(TextCrop())
+    cfg.TEST.TEXT = _keys(Search())
+    # One share of the samples for each of DATASETS.TRAIN. Without them, sets count by their sizes.
+    cfg.DATASETS.TRAIN_SHARES = ()
+    # A labelled set to register as source_train, source_val and source_all, with the
+    # `format` and `images` of `register_text_dataset` where it needs them.
+    cfg.DATASETS.SOURCE = CfgNode({"PATH": "", "FORMAT": "", "IMAGES": ""})
+    # Each training process keeps decoded images in memory up to this size.
+    cfg.DATALOADER.CACHE_GIB = 2.0
+    cfg.SOLVER.OPTIMIZER = "SGD"
+    cfg.SOLVER.DECAY_PERIOD = 10_000
+
+
+def _keys(settings: Any) -> CfgNode:
+    """A dataclass's own fields as config keys; its docstring explains them."""
+    fields = asdict(settings).items()
+    return CfgNode({name.upper(): value for name, value in fields if not isinstance(value, dict)})

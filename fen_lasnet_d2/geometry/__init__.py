@@ -1,0 +1,1 @@
+"""Quads, rotated boxes, their overlaps, and the merging of dense predictions."""

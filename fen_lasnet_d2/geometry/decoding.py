@@ -1,0 +1,133 @@
+"""From LASNet's dense maps to boxes, in time linear in the number of locations."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from .boxes import Array, Indices, to_box_frame
+from .lafs import ANGLE, Locations, Merging, merge
+from .overlap import leaders, nms
+
+MAP_CHANNELS = 11
+DISTANCE_UNIT = 8.0
+MAX_LOG_DISTANCE = 7.0
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """The thresholds that turn maps into boxes.
+
+    Attributes:
+        location_threshold: the score from which a location takes part.
+        link_iou: neighbouring locations whose boxes overlap this much predict the same word.
+        group_iou: so do groups whose merged boxes overlap this much.
+        max_inside: of two boxes, one with more than this share inside the other, one is dropped.
+    """
+
+    location_threshold: float = 0.5
+    link_iou: float = 0.6
+    group_iou: float = 0.4
+    max_inside: float = 0.7
+    merging: Merging = field(default_factory=Merging)
+
+    @property
+    def least_logit(self) -> float:
+        return math.log(self.location_threshold / (1 - self.location_threshold))
+
+
+class Candidates(NamedTuple):
+    """The locations that score high enough to take part.
+
+    `raw` is (N, 11): a score logit, four log distances, radians and five confidence logits.
+    """
+
+    rows: Indices
+    columns: Indices
+    raw: Array
+
+    @classmethod
+    def in_maps(cls, maps: Array, decoding: Decoding) -> "Candidates":
+        """`maps` is (rows, columns, 11)."""
+        rows, columns = np.divmod(
+            np.flatnonzero(maps[..., 0] > decoding.least_logit), maps.shape[1]
+        )
+        return cls(rows, columns, maps[rows, columns])
+
+
+def decode(
+    candidates: Candidates,
+    stride: int,
+    decoding: Decoding,
+    revise: Callable[[Locations], Locations] | None = None,
+) -> tuple[Array, Array]:
+    """(N, 5) boxes and their scores, best first.
+
+    Args:
+        stride: pixels between locations.
+        revise: changes the locations' predictions before they are merged.
+    """
+    rows, columns, raw = candidates
+    if not len(rows):
+        return np.zeros((0, 5)), np.zeros(0)
+    locations = _activate(raw, (np.column_stack([columns, rows]) + 0.5) * stride)
+    if revise:
+        locations = revise(locations)
+
+    groups = _link_neighbours(locations, rows, columns, decoding.link_iou)
+    boxes = merge(locations, groups, decoding.merging)
+    support = np.bincount(groups, locations.scores)
+    kept, joined = np.unique(leaders(boxes, support, decoding.group_iou), return_inverse=True)
+    if len(kept) < len(boxes):
+        groups = joined[groups]
+        boxes = merge(locations, groups, decoding.merging)
+        support = np.bincount(groups, locations.scores)
+
+    scores = support / np.bincount(groups)
+    kept = nms(boxes, support, decoding.group_iou, decoding.max_inside)
+    kept = kept[np.argsort(-scores[kept], kind="stable")]
+    return boxes[kept], scores[kept]
+
+
+def _activate(raw: Array, points: Array) -> Locations:
+    raw = raw.astype(np.float64)
+    distances = DISTANCE_UNIT * np.exp(np.minimum(raw[:, 1:5], MAX_LOG_DISTANCE))
+    sigmoid = 0.5 + 0.5 * np.tanh(raw / 2)
+    return Locations(points, sigmoid[:, 0], np.column_stack([distances, raw[:, 5]]), sigmoid[:, 6:])
+
+
+def _link_neighbours(
+    locations: Locations, rows: Indices, columns: Indices, min_iou: float
+) -> Indices:
+    """Number the chains of neighbours that agree. A chain joins both ends of a long line."""
+    rows, columns = rows - rows.min(), columns - columns.min()
+    index = np.full((rows.max() + 2, columns.max() + 2), -1, np.int32)
+    index[rows, columns] = np.arange(len(rows))
+    # Locations sit on the even cells of a doubled grid, and links on the cells between them.
+    graph = np.zeros((2 * index.shape[0], 2 * index.shape[1]), np.uint8)
+    graph[2 * rows, 2 * columns] = 1
+    for down, right in ((0, 1), (1, 0)):
+        neighbour = index[rows + down, columns + right]
+        own = np.flatnonzero(neighbour >= 0)
+        own = own[_aligned_iou(locations.take(own), locations.take(neighbour[own])) > min_iou]
+        graph[2 * rows[own] + down, 2 * columns[own] + right] = 1
+    _, labels = cv2.connectedComponents(graph, connectivity=4)
+    return labels[2 * rows, 2 * columns].astype(np.intp) - 1
+
+
+def _aligned_iou(first: Locations, second: Locations) -> Array:
+    """IoU as if the two boxes were parallel, which those of neighbours nearly are."""
+    radians = first.geometry[:, ANGLE]
+    dx, dy = (second.points - first.points).T
+    along, down = to_box_frame(dx, dy, radians)
+    ours = first.geometry[:, :4].T
+    theirs = second.aligned(radians).geometry[:, :4].T + np.stack([-down, along, down, -along])
+
+    def area(sides: Array) -> Array:
+        return np.maximum(sides[0] + sides[2], 0) * np.maximum(sides[1] + sides[3], 0)
+
+    shared = area(np.minimum(ours, theirs))
+    return shared / np.maximum(area(ours) + area(theirs) - shared, 1e-9)

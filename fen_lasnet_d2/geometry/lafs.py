@@ -1,0 +1,120 @@
+"""Location-aware feature selection: many locations' boxes for one word become one box."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from .boxes import Array, Indices, from_box_frame, to_box_frame
+from .grid import expand_runs
+
+# The order of the four distances. It runs clockwise, so a quarter turn is a shift by one.
+TOP, RIGHT, BOTTOM, LEFT = range(4)
+ANGLE = 4
+
+METHODS = ("lafs", "single", "mean")
+CONSTRAINTS = {"none": (), "top_bottom": (TOP, BOTTOM), "left_right": (LEFT, RIGHT)}
+
+
+class Locations(NamedTuple):
+    """What N locations predict."""
+
+    points: Array  # (N, 2): x and y in pixels
+    scores: Array  # (N,)
+    geometry: Array  # (N, 5): distances to the four edges, then radians
+    confidence: Array  # (N, 5): one for each part of the geometry
+
+    def take(self, index: Indices) -> "Locations":
+        return Locations(*(field[index] for field in self))
+
+    def boxes(self) -> Array:
+        top, right, bottom, left, radians = self.geometry.T
+        dx, dy = from_box_frame((right - left) / 2, (bottom - top) / 2, radians)
+        x, y = self.points.T
+        return np.column_stack([x + dx, y + dy, left + right, top + bottom, np.degrees(radians)])
+
+    def aligned(self, radians: Array) -> "Locations":
+        """The same boxes, each in the encoding whose angle is nearest to `radians`."""
+        quarters = np.round((self.geometry[:, ANGLE] - radians) / (np.pi / 2)).astype(np.intp)
+        turned = np.flatnonzero(quarters)
+        if not len(turned):
+            return self
+        geometry, confidence = self.geometry.copy(), self.confidence.copy()
+        sides = turned[:, None], (np.arange(4) + quarters[turned, None]) % 4
+        geometry[turned, :4], confidence[turned, :4] = geometry[sides], confidence[sides]
+        geometry[:, ANGLE] -= quarters * (np.pi / 2)
+        return self._replace(geometry=geometry, confidence=confidence)
+
+
+@dataclass(frozen=True)
+class Merging:
+    """How a group of locations becomes one box.
+
+    Attributes:
+        method: "lafs"; "single" for the best-scoring location; "mean" for EAST's weighted mean.
+        top_k: how many of the most confident locations LAFS averages for each component.
+        constraint: the pair of edges that may be taken only from the nearer half of the box.
+    """
+
+    method: str = "lafs"
+    top_k: int = 1
+    constraint: str = "none"
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS or self.constraint not in CONSTRAINTS or self.top_k < 1:
+            raise InputError(
+                f"{self}: expected a method in {METHODS}, a constraint in {tuple(CONSTRAINTS)} "
+                "and top_k of 1 or more"
+            )
+
+
+def merge(locations: Locations, groups: Indices, merging: Merging) -> Array:
+    """One (cx, cy, w, h, degrees) box for each group. Groups are numbered from 0, without gaps."""
+    locations = locations.aligned(_typical_angles(locations, groups)[groups])
+    weights = _weights(locations, groups, merging)
+
+    def fuse(component: int, values: Array) -> Array:
+        weight = weights[:, component]
+        return np.bincount(groups, weight * values) / np.bincount(groups, weight)
+
+    # Each distance starts at its own location. Edge positions along one angle can be mixed.
+    radians = fuse(ANGLE, locations.geometry[:, ANGLE])
+    x, y = locations.points.T
+    along, down = to_box_frame(x, y, radians[groups])
+    top = fuse(TOP, down - locations.geometry[:, TOP])
+    right = fuse(RIGHT, along + locations.geometry[:, RIGHT])
+    bottom = fuse(BOTTOM, down + locations.geometry[:, BOTTOM])
+    left = fuse(LEFT, along - locations.geometry[:, LEFT])
+    centre = from_box_frame((left + right) / 2, (top + bottom) / 2, radians)
+    sizes = np.maximum([right - left, bottom - top], 0)
+    return np.column_stack([*centre, *sizes, np.degrees(radians)])
+
+
+def _typical_angles(locations: Locations, groups: Indices) -> Array:
+    # Encodings of one box lie quarter turns apart, so four times the angle is the same for all.
+    fourfold = 4 * locations.geometry[:, ANGLE]
+    sin, cos = (np.bincount(groups, part(fourfold)) for part in (np.sin, np.cos))
+    return np.arctan2(sin, cos) / 4
+
+
+def _weights(locations: Locations, groups: Indices, merging: Merging) -> Array:
+    scores = locations.scores[:, None]
+    if merging.method == "mean":
+        return np.repeat(scores, 5, axis=1)
+    if merging.method == "single":
+        return np.repeat(_is_top(scores, groups, 1), 5, axis=1)
+    confidence = np.maximum(locations.confidence, 1e-6)
+    for side in CONSTRAINTS[merging.constraint]:
+        far = locations.geometry[:, side] > locations.geometry[:, (side + 2) % 4]
+        confidence[far, side] *= 1e-7
+    return confidence * _is_top(confidence, groups, merging.top_k)
+
+
+def _is_top(values: Array, groups: Indices, count: int) -> Array:
+    """1 where a value in [0, 1] is among its group's `count` largest in its column, else 0."""
+    order = np.argsort(2.0 * groups - values.T, axis=1)
+    _, rank = expand_runs(np.bincount(groups))
+    chosen = np.zeros(values.shape)
+    chosen[order[:, rank < count].T, np.arange(values.shape[1])] = 1
+    return chosen

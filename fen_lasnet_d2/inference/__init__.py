@@ -1,0 +1,1 @@
+"""Finding text with a trained model, without PyTorch."""

@@ -1,0 +1,115 @@
+"""`TextDetector`: from an image to its text, in one call."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar, overload
+
+from ..errors import InputError, needing_detectron2
+from ..geometry.boxes import Array
+from ..geometry.decoding import Candidates, decode
+from ..images import ImageSource, Picture, Pixels
+from ..zoo.folder import FLOAT_GRAPH, INT8_GRAPH, ModelSettings, locate
+from .detections import Detections
+from .runtime import Network
+from .search import Search, find_text
+from .tiling import scan
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+PRECISIONS = ("auto", "int8", "float32")
+_MOST_WORKERS = 8
+
+
+class TextDetector:
+    """Finds text. One detector may be called from several threads, and can be pickled."""
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] = "words",
+        device: str = "cpu",
+        *,
+        threshold: float | None = None,
+        long_side: int | None = None,
+        threads: int = 0,
+        precision: str = "auto",
+    ) -> None:
+        """
+        Args:
+            model: a shipped model's name, or a model folder.
+            device: "cpu", which needs no PyTorch; "cuda" or "cuda:N"; "torch" for PyTorch's CPU.
+            threshold: the lowest score to report. The default is the model's own.
+            long_side: resize every image to this, rather than choose sizes to suit it.
+            threads: how many cores the network uses on "cpu"; 0 for all.
+            precision: on "cpu", "int8" or "float32". "auto" is int8 where the model has it.
+        """
+        if precision not in PRECISIONS or threads < 0:
+            raise InputError(f"precision is one of {PRECISIONS}, and threads is 0 or more")
+        self.folder = locate(model)
+        self.device, self.threads, self.precision = str(device), threads, precision
+        self._settings = ModelSettings.read(self.folder)
+        chosen = {"threshold": threshold, "long_side": long_side}
+        given: dict[str, Any] = {key: value for key, value in chosen.items() if value is not None}
+        self.search = replace(Search(**self._settings.search), **given)
+        self._network = self._load()
+
+    @overload
+    def __call__(self, images: ImageSource) -> Detections: ...
+    @overload
+    def __call__(self, images: list[Any] | tuple[Any, ...]) -> list[Detections]: ...
+    def __call__(self, images: Any) -> Detections | list[Detections]:
+        """A path, bytes, a PIL image or an RGB array gives `Detections`; a list gives a list.
+
+        Raises:
+            InputError: for an image that cannot be read, naming the file and the cause.
+        """
+        if isinstance(images, list | tuple):
+            return list(self.in_parallel(self._detect, images))
+        return self._detect(images)
+
+    def in_parallel(self, work: Callable[[T], U], items: Iterable[T]) -> Generator[U, None, None]:
+        """`map(work, items)`, lazily and in order, on enough threads to keep the network busy."""
+        workers = min(self.threads or os.cpu_count() or 1, _MOST_WORKERS)
+        pool, running = ThreadPoolExecutor(workers + (workers > 1)), deque[Future[U]]()
+        try:
+            for item in items:
+                running.append(pool.submit(work, item))
+                while running and (len(running) > 2 * workers or running[0].done()):
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_network"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._network = self._load()
+
+    def _detect(self, source: ImageSource) -> Detections:
+        picture = Picture(source)
+        boxes, scores = find_text(picture, self._look, self.search)
+        return Detections.from_boxes(boxes, scores, picture.size, source)
+
+    def _look(self, pixels: Pixels) -> tuple[Array, Array]:
+        stride = self._settings.stride
+        return decode(scan(pixels, self._network, stride), stride, self._settings.decoding)
+
+    def _load(self) -> Callable[[Pixels], Candidates]:
+        decoding = self._settings.decoding
+        if self.device != "cpu":
+            with needing_detectron2(f"device {self.device!r}"):
+                from ..engine.loading import load_network
+            return load_network(self.folder, self.device, decoding)
+        has_int8 = (self.folder / INT8_GRAPH).is_file()
+        if self.precision == "int8" and not has_int8:
+            raise InputError("has no int8 graph; export it with --calibrate", self.folder)
+        graph = INT8_GRAPH if has_int8 and self.precision != "float32" else FLOAT_GRAPH
+        network = Network(self.folder / graph, self.threads)
+        return partial(network, read=partial(Candidates.in_maps, decoding=decoding))

@@ -1,0 +1,132 @@
+"""The scales at which to look at a picture, and joining what is found at each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..geometry.boxes import Array, scale_boxes, trim_boxes
+from ..geometry.overlap import nms
+from ..images import Picture, Pixels
+
+# From pixels to the (N, 5) boxes in them, and their scores.
+Look = Callable[[Pixels], tuple[Array, Array]]
+
+MAX_LONG_SIDE = 16384
+
+# Text heights, in the pixels that the network sees.
+_TOO_SMALL, _COMFORTABLE, _BEST, _LARGE = 13, 20, 36, 60
+_PAGE_WORDS = 25
+_THUMBNAIL_PIXELS = 250_000
+_MOST_ZOOM = 3.0
+_MOST_ZOOMED_PIXELS = 20_000_000
+# Past what most cameras save, a picture is taken to be large for the sake of its detail.
+_POSTER_PIXELS = 26_000_000
+_LEAST_SIDE = 6
+
+
+@dataclass(frozen=True)
+class Search:
+    """
+    Attributes:
+        threshold: the lowest score that is reported.
+        long_side: look only at this size. With 0, the sizes suit each picture.
+        short_side: the size of the first look at a photo, when `long_side` is 0.
+        zoom: the most that a picture is enlarged to reach `short_side`.
+    """
+
+    threshold: float = 0.8
+    long_side: int = 0
+    short_side: int = 900
+    zoom: float = 1.25
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.threshold <= 1:
+            raise InputError(f"the threshold must be from 0 to 1, not {self.threshold}")
+        if not 0 <= self.long_side <= MAX_LONG_SIDE:
+            raise InputError(f"the long side must be at most {MAX_LONG_SIDE}, not {self.long_side}")
+
+
+class _Level(NamedTuple):
+    """What one look found, in the picture's own pixels."""
+
+    scale: float
+    boxes: Array
+    scores: Array
+
+    @property
+    def heights(self) -> Array:
+        """As the network saw them."""
+        return np.asarray(self.boxes[:, 2:4].min(axis=1) * self.scale)
+
+
+def find_text(picture: Picture, look: Look, search: Search) -> tuple[Array, Array]:
+    """(N, 5) boxes in the picture's pixels, and their scores."""
+
+    def look_at(scale: float) -> _Level:
+        size = picture.scaled_size(scale)
+        boxes, scores = look(picture.resized(size))
+        return _Level(scale, scale_boxes(boxes, np.divide(picture.size, size)), scores)
+
+    if min(picture.size) < _LEAST_SIDE:
+        picture.pixels()  # A damaged file is an error at any size.
+        return np.zeros((0, 5)), np.zeros(0)
+    if search.long_side:
+        levels = [look_at(search.long_side / max(picture.size))]
+    else:
+        levels = _explore(picture, look_at, search)
+    boxes, scores = _join(levels, search.threshold)
+    inside = ((boxes[:, :2] > 0) & (boxes[:, :2] < picture.size) & (boxes[:, 2:4] >= 1)).all(axis=1)
+    return trim_boxes(boxes[inside], picture.size), scores[inside]
+
+
+def _explore(picture: Picture, look_at: Callable[[float], _Level], search: Search) -> list[_Level]:
+    """Levels from fine to coarse. A photo needs one, unless its text is very large."""
+    area = picture.size[0] * picture.size[1]
+    most = min(_MOST_ZOOM, max((_MOST_ZOOMED_PIXELS / area) ** 0.5, 1))
+    first = min(search.short_side / min(picture.size), search.zoom, most)
+    finest = max(first, 0.5) if area > _POSTER_PIXELS else first
+    if first < 1 and _is_artwork(picture.resized(picture.scaled_size(first))):
+        finest = 1.0
+
+    levels = [look_at(finest)]
+    heights = levels[0].heights
+    is_cheap = area * finest**2 < _THUMBNAIL_PIXELS
+    small = heights[heights < _TOO_SMALL]
+    if len(small) >= max(1 if is_cheap else _PAGE_WORDS, len(heights) / 2):
+        finer = min(finest * _COMFORTABLE / max(float(np.median(small)), 1), most)
+        if finer > 1.2 * finest:
+            levels.insert(0, look_at(finer))
+
+    while min(picture.size) * levels[-1].scale > 1.5 * _LARGE:
+        last = levels[-1]
+        if last.scale <= first and len(last.scores) and last.heights.max() < _LARGE:
+            break
+        levels.append(look_at(last.scale / 3))
+    return levels
+
+
+def _is_artwork(pixels: Pixels) -> bool:
+    """Screens, scans and posters hold detail down to the pixel. Their ground is exactly flat."""
+    rows = pixels[::16, :, 1]
+    return bool(np.mean(rows[:, 2:] == rows[:, :-2]) > 0.6)
+
+
+def _join(levels: list[_Level], threshold: float) -> tuple[Array, Array]:
+    """A coarser level adds only text that was large for the finer. The better-sized box wins."""
+    wanted = [levels[0].scores >= threshold] + [
+        (level.scores >= threshold) & (level.heights * finer.scale / level.scale > _LARGE)
+        for finer, level in pairwise(levels)
+    ]
+    chosen = np.concatenate(wanted)
+    boxes = np.concatenate([level.boxes for level in levels])[chosen]
+    scores = np.concatenate([level.scores for level in levels])[chosen]
+    if len(scores) == wanted[0].sum():
+        return boxes, scores
+    heights = np.concatenate([level.heights for level in levels])[chosen]
+    misfit = np.abs(np.log2(np.maximum(heights, 1) / _BEST))
+    kept = nms(boxes, scores - 0.1 * misfit, max_iou=0.3, max_inside=0.6)
+    return boxes[kept], scores[kept]

@@ -1,0 +1,65 @@
+"""Running a dense network over an image of any size, in bounded memory.
+
+Tiles are joined before boxes are decoded, so a word that crosses a seam is never cut.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+
+import cv2
+import numpy as np
+
+from ..geometry.decoding import MAP_CHANNELS, Candidates
+from ..images import Pixels
+
+# Training crops are filled with the same grey, so the network knows it for nothing.
+PADDING = 114
+SIZE_MULTIPLE = 32
+
+_LARGEST_WHOLE = 2048 * 1280
+_TILE = 1280
+# What a tile sees past the part that it answers for.
+_CONTEXT = 128
+_LEAST_CONTRAST = 6
+
+
+def pad(pixels: Pixels) -> Pixels:
+    """Extend right and down to a size that the network takes."""
+    below, beside = (-side % SIZE_MULTIPLE for side in pixels.shape[:2])
+    padded = cv2.copyMakeBorder(
+        pixels, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=[PADDING] * 3
+    )
+    return np.asarray(padded, np.uint8)
+
+
+def scan(pixels: Pixels, network: Callable[[Pixels], Candidates], stride: int) -> Candidates:
+    """The candidates of the whole image."""
+    padded_area = np.prod(np.add(pixels.shape[:2], SIZE_MULTIPLE))
+    tile = max(pixels.shape) if padded_area <= _LARGEST_WHOLE else _TILE
+    parts = [
+        Candidates(np.zeros(0, int), np.zeros(0, int), np.zeros((0, MAP_CHANNELS), np.float32))
+    ]
+    for (seen_y, own_y), (seen_x, own_x) in product(
+        *(_spans(side, tile) for side in pixels.shape[:2])
+    ):
+        if _is_blank(pixels[seen_y, seen_x]):
+            continue
+        rows, columns, raw = network(pad(pixels[seen_y, seen_x]))
+        rows, columns = rows + seen_y.start // stride, columns + seen_x.start // stride
+        own = (own_y.start <= rows * stride) & (rows * stride < own_y.stop)
+        own &= (own_x.start <= columns * stride) & (columns * stride < own_x.stop)
+        parts.append(Candidates(rows[own], columns[own], raw[own]))
+    return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _spans(length: int, tile: int) -> Iterator[tuple[slice, slice]]:
+    """Along one axis: what each tile sees, and the part that it answers for."""
+    for start in range(0, length, tile):
+        stop = min(start + tile, length)
+        yield slice(max(start - _CONTEXT, 0), stop + _CONTEXT), slice(start, stop)
+
+
+def _is_blank(pixels: Pixels) -> bool:
+    # One row shows that a photo is not, at no cost.
+    parts = pixels[len(pixels) // 2][None], pixels
+    return all(np.ptp(channel) < _LEAST_CONTRAST for part in parts for channel in cv2.split(part))

@@ -1,0 +1,1 @@
+"""LASNet: a dense rotated-box head with location-aware feature selection."""

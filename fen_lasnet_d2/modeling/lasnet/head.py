@@ -1,0 +1,129 @@
+"""LASNet's dense rotated-box head."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from detectron2.config import CfgNode, configurable
+from detectron2.layers import ShapeSpec
+from detectron2.modeling import PROPOSAL_GENERATOR_REGISTRY
+from detectron2.structures import Boxes, ImageList, Instances, RotatedBoxes
+from torch import Tensor, nn
+
+from ...geometry.boxes import bounds, boxes_to_quads, follow_text
+from ...geometry.decoding import MAP_CHANNELS, Candidates, Decoding, decode
+from ...geometry.lafs import Merging
+from ..instances import rotated_boxes
+from ..layers import conv_block
+from .fusion import FeatureFusion
+from .losses import LASNetLoss
+from .targets import Targets, assign
+
+
+@PROPOSAL_GENERATOR_REGISTRY.register()
+class LASNetHead(nn.Module):
+    """Predicts a score, a rotated box and five confidences at every location.
+
+    Called as a module, it is a proposal generator for any two-stage model.
+    """
+
+    @configurable
+    def __init__(
+        self,
+        *,
+        input_shape: dict[str, ShapeSpec],
+        channels: int = 32,
+        norm: str = "BN",
+        score_shrink: float = 0.25,
+        geometry_shrink: float = 0.25,
+        loss: LASNetLoss | None = None,
+        decoding: Decoding | None = None,
+        rotated_proposals: bool = False,
+    ) -> None:
+        """
+        Args:
+            input_shape: the stages to fuse, from fine to coarse. The maps are on the first's grid.
+            score_shrink: how far a box's edges move inward for the score's target, in short sides.
+            geometry_shrink: the same, for the locations that learn geometry and confidence.
+            rotated_proposals: propose `RotatedBoxes`, for `RROIHeads`, rather than `Boxes`.
+        """
+        super().__init__()
+        self.in_features = list(input_shape)
+        self.stride = input_shape[self.in_features[0]].stride
+        self.shrinks = score_shrink, geometry_shrink
+        self.loss, self.decoding = loss or LASNetLoss(), decoding or Decoding()
+        self.rotated_proposals = rotated_proposals
+        self.fusion = FeatureFusion(list(input_shape.values()), channels, norm)
+        self.tower = conv_block(channels, channels, 3, norm)
+        self.predictor = nn.Conv2d(channels, MAP_CHANNELS, 1)
+        nn.init.normal_(self.predictor.weight, std=0.01)
+        # Text is rare, and words are wider than tall.
+        self.predictor.bias = nn.Parameter(torch.tensor([-2.0, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]))
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
+        own = cfg.MODEL.LASNET
+
+        def arguments(node: CfgNode) -> dict[str, Any]:
+            return {key.lower(): value for key, value in node.items()}
+
+        return {
+            "input_shape": {name: input_shape[name] for name in own.IN_FEATURES},
+            "channels": own.CHANNELS,
+            "norm": own.NORM,
+            "score_shrink": own.SCORE_SHRINK,
+            "geometry_shrink": own.GEOMETRY_SHRINK,
+            "loss": LASNetLoss(**arguments(own.LOSS)),
+            "decoding": Decoding(**arguments(own.DECODING), merging=Merging(**arguments(own.LAFS))),
+            "rotated_proposals": cfg.MODEL.ROI_HEADS.NAME == "RROIHeads",
+        }
+
+    def maps(self, features: dict[str, Tensor]) -> Tensor:
+        """(images, rows, columns, 11), with the channels that `Candidates` lists."""
+        fused = self.fusion([features[name] for name in self.in_features])
+        maps: Tensor = self.predictor(self.tower(fused))
+        return maps.permute(0, 2, 3, 1)
+
+    def candidates(self, maps: Tensor) -> Candidates:
+        """Of one image's maps, only these locations leave the device."""
+        rows, columns = torch.nonzero(maps[..., 0] > self.decoding.least_logit, as_tuple=True)
+        raw = maps.detach()[rows, columns].float()
+        return Candidates(*(part.cpu().numpy() for part in (rows, columns, raw)))
+
+    def losses(self, maps: Tensor, truths: Sequence[Instances]) -> dict[str, Tensor]:
+        """`truths` hold `gt_boxes`, and `gt_classes` in which -1 marks a don't-care region."""
+        targets = assign(
+            [rotated_boxes(truth.gt_boxes) for truth in truths],
+            [truth.gt_classes.cpu().numpy() < 0 for truth in truths],
+            (maps.shape[1], maps.shape[2]),
+            self.stride,
+            *self.shrinks,
+        )
+        moved = (torch.from_numpy(array).to(maps.device, non_blocking=True) for array in targets)
+        with torch.autocast(maps.device.type, enabled=False):
+            return self.loss(maps.reshape(-1, MAP_CHANNELS), Targets(*moved))
+
+    def forward(
+        self,
+        images: ImageList,
+        features: dict[str, Tensor],
+        gt_instances: Sequence[Instances] | None = None,
+    ) -> tuple[list[Instances], dict[str, Tensor]]:
+        """Proposals with `proposal_boxes` and `objectness_logits`, and in training the losses."""
+        maps = self.maps(features)
+        proposals = [
+            self._proposals(self.candidates(each), size).to(maps.device)
+            for each, size in zip(maps, images.image_sizes, strict=True)
+        ]
+        return proposals, self.losses(maps, gt_instances) if self.training and gt_instances else {}
+
+    def _proposals(self, candidates: Candidates, size: tuple[int, int]) -> Instances:
+        boxes, scores = decode(candidates, self.stride, self.decoding)
+        if self.rotated_proposals:
+            found = RotatedBoxes(torch.from_numpy(follow_text(boxes).astype(np.float32)))
+        else:
+            found = Boxes(torch.from_numpy(bounds(boxes_to_quads(boxes)).astype(np.float32)))
+        found.clip(size)
+        logits = torch.from_numpy(scores).float().logit(eps=1e-6)
+        return Instances(size, proposal_boxes=found, objectness_logits=logits)[found.nonempty()]

@@ -1,0 +1,78 @@
+"""Building blocks that several networks share."""
+
+from typing import Any
+
+import torch
+from detectron2.layers import get_norm
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+def conv_block(inputs: int, outputs: int, kernel: int, norm: str) -> nn.Sequential:
+    """Convolution, norm and ReLU, keeping the size."""
+    conv = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=not norm)
+    return nn.Sequential(conv, get_norm(norm, outputs) or nn.Identity(), nn.ReLU(inplace=True))
+
+
+def upsample(features: Tensor, factor: int = 2) -> Tensor:
+    return F.interpolate(features, scale_factor=float(factor), mode="nearest")
+
+
+class DepthwiseConv2d(nn.Conv2d):
+    """The same convolution, with a backward pass that avoids oneDNN's slow fallbacks.
+
+    It has no fast kernel for the input's gradient of a strided bfloat16 depthwise convolution,
+    nor for the weights' gradient past 3x3. Those took two fifths of a MobileNet's step.
+    """
+
+    @classmethod
+    def adopt(cls, network: nn.Module) -> None:
+        for conv in network.modules():
+            if (
+                type(conv) is nn.Conv2d
+                and conv.groups == conv.in_channels == conv.out_channels
+                and conv.bias is None
+                and conv.dilation == (1, 1)
+                and conv.padding_mode == "zeros"
+            ):
+                conv.__class__ = cls
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not (self.training and input.device.type == "cpu"):
+            return super().forward(input)
+        output: Tensor = _Depthwise.apply(
+            input, self.weight.to(input.dtype), self.stride, self.padding
+        )
+        return output
+
+
+class _Depthwise(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, input: Tensor, weight: Tensor, stride: Any, padding: Any) -> Tensor:
+        context.save_for_backward(input, weight)
+        context.settings = stride, padding
+        return F.conv2d(input, weight, None, stride, padding, 1, len(weight))
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        (gradient,), (input, weight) = gradients, context.saved_tensors
+        stride, padding = context.settings
+        batch, channels, rows, columns = input.shape
+        dtype = input.dtype if stride == (1, 1) else torch.promote_types(input.dtype, torch.float32)
+
+        def stock(wanted: int, dtype: torch.dtype) -> Tensor:
+            shaped = torch.empty_like(input, dtype=dtype) if wanted == 0 else input
+            result: Tensor = torch.ops.aten.convolution_backward(
+                *(gradient.to(dtype), shaped, weight.to(dtype), None, stride, padding, (1, 1)),
+                *(False, (0, 0), channels, (wanted == 0, wanted == 1, False)),
+            )[wanted]
+            return result.to(input.dtype)
+
+        if max(weight.shape[2:]) <= 3:
+            return stock(0, dtype), stock(1, input.dtype), None, None
+        # The weights' gradient is itself a depthwise convolution: of each map with its gradient.
+        maps = input.permute(2, 3, 0, 1).reshape(1, rows, columns, -1).permute(0, 3, 1, 2)
+        kernels = gradient.reshape(-1, 1, *gradient.shape[2:])
+        each = F.conv2d(maps, kernels, None, 1, padding, stride, batch * channels)
+        each = each[0, :, : weight.shape[2], : weight.shape[3]].reshape(batch, *weight.shape)
+        return stock(0, dtype), each.sum(dim=0), None, None

@@ -1,0 +1,69 @@
+import json
+import re
+import shutil
+
+import pytest
+from helpers import ROOT, blank_image, python, write_lines
+from PIL import Image
+
+from fen_lasnet_d2 import get_config
+from fen_lasnet_d2.zoo.folder import locate
+
+
+@pytest.fixture
+def pairs(tmp_path):
+    """A new convention to learn: each label spans a short line, not a word."""
+    (tmp_path / "set").mkdir()
+    for number in range(10):
+        image = Image.new("RGB", (320, 320), "white")
+        lines = write_lines(image, (20 + 9 * number, 20 + number, 200 + 9 * number, 300), 20, 2)
+        image.save(tmp_path / f"set/{number}.png")
+        boxes = [
+            (line[0][0, 0], min(q[0, 1] for q in line), line[-1][2, 0], max(q[2, 1] for q in line))
+            for line in lines
+        ]
+        (tmp_path / f"set/{number}.txt").write_text("\n".join(",".join(map(str, b)) for b in boxes))
+    return tmp_path / "set"
+
+
+def test_fine_tuning_gives_a_better_model_that_every_interface_takes(tmp_path, pairs, command):
+    model = shutil.copytree(locate("words"), tmp_path / "my model")
+    assert command("train", pairs, "--output", model)[0] == 1
+    status, output, messages = command(
+        "train", pairs, "--output", model, "--minutes", 0.6, "--overwrite"
+    )
+    before, after = map(float, re.search(r"([\d.]+) before, ([\d.]+) after", output).groups())
+    assert status == 0 and before < 0.5 and after > 0.8 and "left" in messages
+    assert (tmp_path / "my model.earlier-1/CARD.md").is_file()
+
+    assert command("detect", pairs, "--model", model, "--output", tmp_path / "a.jsonl")[0] == 0
+    assert json.loads(command("evaluate", pairs, tmp_path / "a.jsonl", "--json")[1])["hmean"] > 0.8
+    cfg = get_config(model / "config.yaml")
+    assert cfg.MODEL.WEIGHTS == "fen-lasnet://words" and 5 < cfg.SOLVER.MAX_ITER < 10_000
+    python(
+        ROOT / "train_net.py", "--config-file", model / "config.yaml", "--eval-only", cwd=tmp_path
+    )
+    results = json.loads((tmp_path / "output/evaluation/results.json").read_text())
+    assert results["text"]["hmean"] > 75
+
+
+def test_a_set_of_dont_care_stops_at_once(tmp_path, command):
+    for name in "ab":
+        blank_image(tmp_path / f"set/{name}.jpg")
+        (tmp_path / f"set/{name}.txt").write_text("10,10,90,10,90,40,10,40,###")
+    status, _, messages = command("train", tmp_path / "set", "--output", tmp_path / "model")
+    assert status == 1 and "every box is don't-care" in messages
+    assert not (tmp_path / "model").exists()
+
+
+def test_a_folder_of_other_files_is_never_replaced(pairs, command):
+    assert command("train", pairs, "--output", pairs, "--overwrite")[0] == 1
+    assert len(list(pairs.iterdir())) == 20
+
+
+def test_without_detectron2_it_says_how_to_get_it(tmp_path, pairs):
+    script = (
+        "import sys, runpy; sys.modules['detectron2'] = None; runpy.run_module('fen_lasnet_d2')"
+    )
+    run = python("-c", script, "train", pairs, "--output", tmp_path / "model")
+    assert run.returncode == 1 and "make env" in run.stderr and "Traceback" not in run.stderr

@@ -1,0 +1,65 @@
+from itertools import islice
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fen_lasnet_d2 import TextMapper, get_config
+from fen_lasnet_d2.data.augmentation import TextCrop, fit_boxes
+from fen_lasnet_d2.data.catalog import load_records
+from fen_lasnet_d2.data.loader import MixedSamples, build_text_train_loader
+from fen_lasnet_d2.formats.annotations import Region
+
+
+@given(st.integers(0, 10_000))
+def test_the_box_moves_with_the_pixels(seed):
+    pixels = np.zeros((600, 600, 3), np.uint8)
+    pixels[280:320, 240:360, 0] = 255
+    crop = TextCrop(320, (0.3, 1.5), "range", text_share=1, any_turn_share=1)
+    moved, (box,), (ignored,) = crop(
+        np.random.default_rng(seed), pixels, np.array([[300, 300, 120, 40, 0.0]]), np.zeros(1, bool)
+    )
+    ink = cv2.moments(moved[..., 0].astype(np.float32) - moved[..., 1])
+    if ink["m00"] and not ignored and np.abs(box[:2] - 160).max() < 160 - box[2:4].max() / 1.8:
+        centre = ink["m10"] / ink["m00"] + 0.5, ink["m01"] / ink["m00"] + 0.5
+        np.testing.assert_allclose(centre, box[:2], atol=0.3)
+        assert ink["m00"] / 255 == pytest.approx(box[2] * box[3], rel=0.06)
+
+
+def test_a_word_cut_along_its_length_is_kept_and_one_cut_across_is_dont_care():
+    boxes = np.array([[90, 50, 80, 20, 0], [50, 0, 60, 20, 0], [500, 50, 60, 20, 0]], float)
+    crop = TextCrop(100, (1.0,), text_share=0)
+    _, cut, ignored = crop(
+        np.random.default_rng(0), np.zeros((94, 94, 3), np.uint8), boxes, np.zeros(3, bool)
+    )
+    assert ignored.tolist() == [False, True]
+    np.testing.assert_allclose(cut[0], (76.5, 53, 47, 20, 0), atol=1e-3)
+
+
+def test_a_curved_word_is_dont_care():
+    angles = np.linspace(np.pi, 2 * np.pi, 7)
+    arc = np.column_stack([np.cos(angles), np.sin(angles)])
+    regions = [Region(np.concatenate([100 * arc, 80 * arc[::-1]])), Region(100 * arc)]
+    assert fit_boxes(regions)[1].tolist() == [True, False]
+
+
+def test_a_stream_started_late_equals_the_unbroken_one():
+    cfg = get_config("quick/lasnet.yaml")
+    unbroken = list(islice(build_text_train_loader(cfg), 4))
+    for ours, theirs in zip(next(iter(build_text_train_loader(cfg, 3))), unbroken[3], strict=True):
+        assert torch.equal(ours["image"], theirs["image"])
+    assert not torch.equal(unbroken[0][0]["image"], unbroken[1][0]["image"])
+
+
+def test_sets_are_mixed_by_share():
+    samples = MixedSamples([[{}], [{}] * 50], (3, 1), lambda record: record["dataset"], seed=0)
+    assert np.mean([samples[i] for i in range(2000)]) == pytest.approx(0.25, abs=0.03)
+
+
+def test_the_cache_stays_within_its_size():
+    mapper = TextMapper(cache_bytes=600_000)
+    assert len([mapper(record) for record in load_records("synthetic_val")]) == 30
+    assert len(mapper._cache) == 600_000 // (320 * 256 * 3)

@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fen_lasnet_d2.errors import InputError
+from fen_lasnet_d2.geometry.decoding import Candidates, Decoding, decode
+from fen_lasnet_d2.geometry.lafs import Locations, Merging, merge
+from fen_lasnet_d2.geometry.overlap import iou, pairwise_iou
+
+
+def distances(box, x, y):
+    cx, cy, width, height, degrees = box
+    local = ((x - cx) + 1j * (y - cy)) * np.exp(1j * np.radians(degrees))
+    return np.stack(
+        [
+            height / 2 + local.imag,
+            width / 2 - local.real,
+            height / 2 - local.imag,
+            width / 2 + local.real,
+        ],
+        axis=-1,
+    )
+
+
+def ideal_maps(boxes, shape=(80, 80), swap=0.0, reach=np.inf):
+    """`swap` is the share of locations that use the other encoding; `reach`, how far they see."""
+    maps = np.full((*shape, 11), -9.0)
+    y, x = (np.indices(shape) + 0.5) * 4
+    for box in boxes:
+        own = distances(box, x, y)
+        other = distances((*box[:2], box[3], box[2], box[4] - 90), x, y)
+        core = own.min(axis=-1) > 0.25 * min(box[2:4])
+        swapped = np.random.default_rng(0).random(shape) < swap
+        seen = np.where(swapped[..., None], other, own)[core]
+        angle = np.radians(box[4] - 90 * swapped[core])
+        sure = np.column_stack([3 - seen / 20, np.zeros(len(seen))])
+        maps[core] = np.column_stack([angle * 0 + 4, np.log(seen.clip(max=reach) / 8), angle, sure])
+    return maps
+
+
+def found_in(maps, **merging):
+    decoding = Decoding(merging=Merging(**merging))
+    return decode(Candidates.in_maps(maps, decoding), 4, decoding)[0]
+
+
+@given(st.floats(-90, 90), st.sampled_from(["lafs", "single", "mean"]), st.sampled_from([0, 0.5]))
+def test_any_angle_and_mix_of_encodings_gives_the_box(degrees, method, swap):
+    box = np.array([[161, 158, 150, 30, degrees]])
+    found = found_in(ideal_maps(box, swap=swap), method=method, top_k=3)
+    assert len(found) == 1
+    assert iou(found, box)[0] > 0.9999
+
+
+def test_a_line_longer_than_any_location_sees_reaches_both_ends():
+    box = np.array([[330, 60, 600, 20, 5]])
+    maps = ideal_maps(box, (30, 165), reach=80)
+    assert iou(found_in(maps), box).tolist() == pytest.approx([1], abs=1e-3)
+    assert iou(found_in(maps, method="single"), box)[0] < 0.3
+
+
+def test_words_whose_scores_touch_stay_apart():
+    boxes = np.array([[100, 100, 80, 24, 0], [168, 100, 80, 24, 0]], float)
+    assert (pairwise_iou(boxes, found_in(ideal_maps(boxes))).max(axis=1) > 0.999).all()
+
+
+def test_there_is_no_cap_on_words():
+    boxes = np.array([[30 + 50 * i, 12 + 20 * j, 40, 12, 0] for i in range(8) for j in range(20)])
+    assert len(found_in(ideal_maps(boxes, (104, 104)))) == len(boxes)
+
+
+def test_nothing_and_everything_firing():
+    assert found_in(np.full((20, 20, 11), -9.0)).shape == (0, 5)
+    wild = np.random.default_rng(0).normal(size=(60, 60, 11))
+    wild[..., 0] = 5
+    found = found_in(wild)
+    assert len(found) and np.isfinite(found).all()
+
+
+@given(st.integers(0, 1000), st.integers(1, 6))
+def test_lafs_equals_a_plain_loop(seed, top_k):
+    rng = np.random.default_rng(seed)
+    groups = np.concatenate([np.arange(3), rng.integers(0, 3, 12)])
+    geometry = np.column_stack([rng.uniform(20, 40, (15, 4)), np.zeros(15)])
+    points, confidence = rng.uniform(0, 10, (15, 2)), rng.uniform(0.1, 1, (15, 5))
+    merged = merge(
+        Locations(points, np.ones(15), geometry, confidence), groups, Merging("lafs", top_k)
+    )
+    for group, box in enumerate(merged):
+        edges = []
+        for side, (axis, sign) in enumerate([(1, -1), (0, 1), (1, 1), (0, -1)]):
+            best = sorted(np.flatnonzero(groups == group), key=lambda i: -confidence[i, side])[
+                :top_k
+            ]
+            places = [points[i, axis] + sign * geometry[i, side] for i in best]
+            edges.append(np.average(places, weights=confidence[best, side]))
+        top, right, bottom, left = edges
+        wanted = (left + right) / 2, (top + bottom) / 2, right - left, bottom - top, 0
+        np.testing.assert_allclose(box, wanted, atol=1e-9)
+
+
+def test_a_constraint_takes_an_edge_from_its_own_half():
+    points = np.array([[10.0, 0], [90, 0]])
+    geometry = np.array([[5.0, 80, 5, 10, 0], [5, 10, 5, 70, 0]])
+    far_is_surer = np.array([[1, 0.9, 1, 0.1, 1], [1, 0.1, 1, 0.9, 1]])
+    locations, groups = Locations(points, np.ones(2), geometry, far_is_surer), np.zeros(2, int)
+    assert merge(locations, groups, Merging())[0, 2] == pytest.approx(70)
+    assert merge(locations, groups, Merging(constraint="left_right"))[0, 2] == pytest.approx(100)
+
+
+def test_an_unknown_method_is_refused():
+    with pytest.raises(InputError, match="single"):
+        Merging("best")

@@ -1,0 +1,63 @@
+#!/usr/bin/env python
+"""Train or evaluate a text detector, with the arguments of Detectron2's own tools/train_net.py."""
+
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from detectron2.engine import default_argument_parser, default_setup
+from detectron2.utils import comm
+from detectron2.utils.logger import setup_logger
+
+from fen_lasnet_d2.config import get_config
+from fen_lasnet_d2.engine.checkpoints import TextCheckpointer, set_aside_earlier_run
+from fen_lasnet_d2.engine.launch import launch
+from fen_lasnet_d2.engine.trainer import TextTrainer
+from fen_lasnet_d2.errors import InputError
+from fen_lasnet_d2.zoo.folder import SETTINGS
+
+
+def work(args: Namespace) -> None:
+    cfg = get_config(args.config_file, args.opts)
+    run_folder = cfg.OUTPUT_DIR
+    if args.eval_only:  # The run's own config.yaml and log stay as they are.
+        cfg.OUTPUT_DIR = str(Path(run_folder, "evaluation"))
+        beside = Path(args.config_file).absolute().parent
+        if (beside / SETTINGS).is_file() and "MODEL.WEIGHTS" not in args.opts:
+            cfg.MODEL.WEIGHTS = str(beside)  # Its config names the weights that it started from.
+    cfg.freeze()
+    default_setup(cfg, args)
+    setup_logger(cfg.OUTPUT_DIR, comm.get_rank(), name="fen_lasnet_d2")
+
+    if not args.eval_only:
+        trainer = TextTrainer(cfg)
+        trainer.resume_or_load(resume=args.resume)
+        trainer.train()
+        return
+    model = TextTrainer.build_model(cfg)
+    checkpointer = TextCheckpointer(model, run_folder)
+    if not (cfg.MODEL.WEIGHTS or (args.resume and checkpointer.has_checkpoint())):
+        raise InputError("--eval-only needs MODEL.WEIGHTS, or --resume and a run in OUTPUT_DIR")
+    checkpointer.resume_or_load(cfg.MODEL.WEIGHTS, resume=args.resume)
+    results = TextTrainer.test(cfg, model)
+    if comm.is_main_process():
+        Path(cfg.OUTPUT_DIR, "results.json").write_text(json.dumps(results, indent=2))
+
+
+def main() -> None:
+    args = default_argument_parser().parse_args()
+    try:
+        cfg = get_config(args.config_file, args.opts)
+        if not (args.resume or args.eval_only or args.machine_rank):
+            set_aside_earlier_run(cfg)
+        cuda = cfg.MODEL.DEVICE.startswith("cuda")
+        launch(
+            work, args.num_gpus, args.num_machines, args.machine_rank, args.dist_url, (args,), cuda
+        )
+    except InputError as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()
