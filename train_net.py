@@ -12,6 +12,7 @@ from detectron2.utils.logger import setup_logger
 
 from fen_lasnet_d2.config import get_config
 from fen_lasnet_d2.engine.checkpoints import TextCheckpointer, set_aside_earlier_run
+from fen_lasnet_d2.engine.config_files import find_config
 from fen_lasnet_d2.engine.launch import launch
 from fen_lasnet_d2.engine.trainer import TextTrainer
 from fen_lasnet_d2.errors import InputError
@@ -48,6 +49,7 @@ def work(args: Namespace) -> None:
 def main() -> None:
     args = default_argument_parser().parse_args()
     try:
+        args.config_file = find_config(args.config_file)
         cfg = get_config(args.config_file, args.opts)
         if not (args.resume or args.eval_only or args.machine_rank):
             set_aside_earlier_run(cfg)

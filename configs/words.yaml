@@ -1,5 +1,5 @@
-# The shipped `words` model. lasnet/small.yaml is how it was trained.
-_BASE_: lasnet/small.yaml
+# The shipped `words` model. Its card says how it was trained.
+_BASE_: lasnet/small_finish.yaml
 MODEL: {WEIGHTS: "fen-lasnet://words"}
 DATASETS: {TEST: [icdar2015_test]}
 OUTPUT_DIR: output/words

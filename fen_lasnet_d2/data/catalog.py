@@ -55,6 +55,7 @@ _BENCHMARKS = {
         ("ch8_validation_localization_transcription_gt_v2", "ch8_validation_images"),
     ),
     "scenes": _Benchmark("scenes", "icdar2015", "iou", ("", ""), None),
+    "prose": _Benchmark("prose", "icdar2015", "iou", ("", ""), None),
 }
 # Seed and count of the plain scenes that need no folder of datasets.
 _SYNTHETIC = {"synthetic_train": (1, 200), "synthetic_val": (2, 30)}

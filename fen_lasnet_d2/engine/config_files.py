@@ -16,6 +16,15 @@ from ..errors import InputError
 from .keys import add_fen_lasnet_config
 
 
+def find_config(file: str | os.PathLike[str]) -> str:
+    package = Path(__file__).parents[1]
+    # A wheel holds the configs inside the package; a checkout, beside it.
+    for place in (Path(file), package / "configs" / file, package.parent / "configs" / file):
+        if place.is_file():
+            return str(place)
+    raise InputError("no such config file", file)
+
+
 def get_config(file: str | os.PathLike[str], overrides: Sequence[Any] = ()) -> CfgNode:
     """A whole config, on CUDA if there is a GPU.
 
@@ -29,14 +38,9 @@ def get_config(file: str | os.PathLike[str], overrides: Sequence[Any] = ()) -> C
     cfg = get_cfg()
     add_fen_lasnet_config(cfg)
     cfg.MODEL.DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-    package = Path(__file__).parents[1]
-    # A wheel holds the configs inside the package; a checkout, beside it.
-    places = Path(file), package / "configs" / file, package.parent / "configs" / file
-    path = next((place for place in places if place.is_file()), None)
-    if path is None:
-        raise InputError("no such config file", file)
+    path = find_config(file)
     try:
-        cfg.merge_from_file(str(path), allow_unsafe=False)
+        cfg.merge_from_file(path, allow_unsafe=False)
         cfg.merge_from_list(list(overrides))
     except (AssertionError, KeyError, ValueError, yaml.YAMLError) as error:
         raise InputError(" ".join(str(error).split()), file) from None

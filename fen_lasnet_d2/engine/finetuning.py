@@ -137,6 +137,6 @@ def _configure(model: str, usual_side: int, long_side: int) -> CfgNode:
     cfg.DATALOADER.NUM_WORKERS = 0 if cfg.MODEL.DEVICE == "cpu" else 4
     solver = cfg.SOLVER
     solver.OPTIMIZER, solver.LR_SCHEDULER_NAME = "Muon", "WarmupLinearLR"
-    solver.BASE_LR, solver.WARMUP_ITERS, solver.IMS_PER_BATCH = 0.001, 20, 8
+    solver.BASE_LR, solver.WARMUP_ITERS, solver.IMS_PER_BATCH = 0.0005, 20, 4
     solver.MAX_ITER = 10**9  # The clock ends the run, and the steps that it allowed are noted then.
     return cfg

@@ -37,6 +37,7 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
             "DECODING": _keys(Decoding()),
             "LAFS": _keys(Merging()),
             "TRUE_CONFIDENCE": False,
+            "FROZEN_STATISTICS": False,
         }
     )
     cfg.INPUT.TEXT_CROP = _keys(TextCrop())

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+import warnings
 import weakref
 from collections.abc import Iterator
 from typing import Any
@@ -44,6 +45,8 @@ class TextTrainer(DefaultTrainer):
         model = self.build_model(cfg)
         self.optimizer = self.build_optimizer(cfg, model)
         self.scheduler = self.build_lr_scheduler(cfg, self.optimizer)
+        # The strides differ only along axes of length one.
+        warnings.filterwarnings("ignore", "Grad strides do not match bucket view strides")
         placement = {"device_ids": None} if self.device.type == "cpu" else {}
         self.model = create_ddp_model(model, broadcast_buffers=False, **placement)
         self.checkpointer = TextCheckpointer(

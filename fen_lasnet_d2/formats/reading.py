@@ -159,7 +159,8 @@ class _Reader:
         """Add an image that its labels name."""
         written = written_path(image.name or str(file.name.with_suffix("")))
         folder = self.root / file.name.parent
-        bases = [folder, folder.absolute().parent, folder / "images", self.root, Path()]
+        above = folder.absolute().parent
+        bases = [folder, above, folder / "images", above / "images", self.root, Path()]
         bases = [self.images] if self.images else bases
         guesses = [self.pictures[name] if name else image.path, *(base / written for base in bases)]
         path = next((guess for guess in guesses if guess and guess.is_file()), None)

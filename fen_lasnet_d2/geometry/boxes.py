@@ -66,7 +66,9 @@ def follow_text(boxes: Array) -> Array:
     # At 45 degrees neither side is the more level one, so the longer side wins outright.
     needed = 1 + (_UPWARD_ASPECT - 1) * np.cos(np.radians(2 * boxes[:, 4]))
     upward = boxes[:, 3] > needed * boxes[:, 2]
-    return turn_quarters(boxes, np.where(boxes[:, 4] > 0, -1, 1) * upward)
+    boxes = turn_quarters(boxes, np.where(boxes[:, 4] > 0, -1, 1) * upward)
+    boxes[boxes[:, 4] < -89.99, 4] = 90  # These would be written as -90.
+    return boxes
 
 
 def bounds(quads: Array) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import cv2
+import numpy as np
 from numpy.random import Generator
 
 from .typesetting import Sheet, Style
@@ -56,6 +57,16 @@ def page(rng: Generator, fonts: Sequence[str], width: int, height: int) -> Sheet
             )
             block = pick(rng, (_paragraph, _paragraph, _heading, _table, _fields))
             top = block(rng, sheet, style, left, top, measure) + rng.uniform(0.3, 2.5) * size
+    return sheet
+
+
+def prose(rng: Generator, fonts: Sequence[str], width: int, height: int) -> Sheet:
+    """Text from edge to edge, as in the middle of a book's page."""
+    sheet = Sheet(width, height)
+    style = Style(pick(rng, fonts), pick(rng, _PAGE_FONT_SIZES), 0, rng.uniform(0.27, 0.7))
+    shout, margin = rng.random() < 0.1, 1.5 * style.size
+    for baseline in np.arange(2 * margin, height - margin, rng.uniform(1.1, 2) * style.size):
+        sheet.write(_fill(rng, style, width - 2 * margin, shout), style, margin, float(baseline))
     return sheet
 
 

@@ -18,7 +18,7 @@ from .fonts import BUILT_IN, system_fonts
 from .typesetting import Sheet
 from .vocabulary import pick
 
-KINDS = ("mixed", "signs", "pages", "plain")
+KINDS = ("mixed", "signs", "pages", "prose", "plain")
 
 
 @dataclass
@@ -39,8 +39,8 @@ def generate(
     """One scene. The same arguments and installed fonts give the same scene.
 
     Args:
-        kind: "signs", "pages", both ("mixed"), or "plain": clear, nearly level words in the
-            built-in font, which a network learns in seconds.
+        kind: "signs", "pages", both ("mixed"), solid "prose", or "plain": clear, nearly level
+            words in the built-in font, which a network learns in seconds.
         size: width and height.
         photos: labelled photos to use as backgrounds.
     """
@@ -49,8 +49,9 @@ def generate(
         scene = Scene(backgrounds.clouds(rng, size, 3, 12))
         _add_signs(rng, scene, [BUILT_IN], plain=True)
         return scene
-    if kind == "pages" or (kind == "mixed" and rng.random() < 0.3):
-        scene = _page(rng, size)
+    if kind in ("pages", "prose") or (kind == "mixed" and rng.random() < 0.3):
+        layout = layouts.prose if kind == "prose" else layouts.page
+        scene = _print(rng, layout(rng, system_fonts(), *size))
     else:
         scene = Scene(backgrounds.background(rng, size, photos))
         _add_signs(rng, scene, system_fonts(), plain=False)
@@ -58,8 +59,8 @@ def generate(
     return scene
 
 
-def _page(rng: Generator, size: tuple[int, int]) -> Scene:
-    sheet = layouts.page(rng, system_fonts(), *size)
+def _print(rng: Generator, sheet: Sheet) -> Scene:
+    size = sheet.ink.shape[::-1]
     paper = pick(rng, ((255.0,) * 3, (255.0,) * 3, tuple(rng.uniform(205, 250, 3)), colour(rng)))
     ink = contrasting(rng, paper, 110)
     if rng.random() < 0.3:  # A photocopy: strokes thicken or break up, and dust appears.

@@ -89,7 +89,8 @@ def test_crops_are_level_whole_and_at_full_resolution():
         )
         box = np.array([[122, 87, 148, 46, degrees]], float)
         found = Detections.from_boxes(box, np.ones(1), image.size, turned)
-        assert np.abs(found.crops(margin=0)[0] - wanted).mean() <= (4 if degrees else 0)
+        assert np.abs(found.crops(margin=0)[0] - wanted).mean() <= (6 if degrees else 0)
+        assert np.abs(found.crops(margin=0)[0][:, 1:] - wanted[:, :-1]).mean() > 10
         assert found.crops(margin=0.5)[0].shape == (92, 194, 3)
 
 

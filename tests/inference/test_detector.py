@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from helpers import hmean, python, sign
+from helpers import hmean, matches, python, sign
 
 from fen_lasnet_d2 import InputError, TextDetector
 from fen_lasnet_d2.synthetic.scenes import generate
@@ -17,7 +17,7 @@ def test_every_kind_of_input_gives_the_words_in_order(tmp_path, detector):
     image.save(path)
     array = np.asarray(image)
     results = detector([path, str(path), path.read_bytes(), image, array, array / 255])
-    np.testing.assert_allclose(results[0].quads, quads, atol=9)
+    assert matches(quads, results[0].quads, 0.7).tolist() == list(range(len(results[0])))
     assert all(np.array_equal(each.quads, results[0].quads) for each in results)
     assert detector([]) == []
 

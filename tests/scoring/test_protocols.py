@@ -50,7 +50,7 @@ def test_iou_protocol_equals_a_plain_loop(seed):
         ([box(0, 99)], [box(0, 79)], Tally(1, 1, 1, 1)),
         ([box(0, 99)], [box(0, 78)], Tally(0, 0, 1, 1)),
         ([box(0, 99)], [box(0, 49), box(50, 99)], Tally(0.8, 1.6, 1, 2)),
-        ([box(0, 39), box(60, 99)], [box(0, 99)], Tally(2, 1, 2, 1)),
+        ([box(0, 34), box(65, 99)], [box(0, 99)], Tally(2, 1, 2, 1)),
         ([box(0, 99, ignore=True)], [box(0, 49)], Tally(0, 0, 0, 0)),
         ([], [box(0, 49)], Tally(0, 0, 0, 1)),
         ([box(0, 49)], [], Tally(0, 0, 1, 0)),

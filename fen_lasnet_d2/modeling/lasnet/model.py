@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -43,20 +43,23 @@ class LASNet(nn.Module):
         pixel_std: Sequence[float],
         search: Search | None = None,
         true_confidence: bool = False,
+        frozen_statistics: bool = False,
     ) -> None:
         """
         Args:
             search: the sizes at which to look, and the score threshold.
             true_confidence: select by the real error, read from each input's `instances`.
+            frozen_statistics: train with the norms' running statistics, as in evaluation.
         """
         super().__init__()
-        self.backbone, self.head = backbone, head
+        self.backbone, self.head, self.frozen_statistics = backbone, head, frozen_statistics
         self.search, self.true_confidence = search or Search(), true_confidence
         self.register_buffer(
             "pixel_mean", torch.tensor(pixel_mean).view(-1, 1, 1), persistent=False
         )
         self.register_buffer("pixel_std", torch.tensor(pixel_std).view(-1, 1, 1), persistent=False)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.train()
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
@@ -70,7 +73,15 @@ class LASNet(nn.Module):
             "pixel_std": cfg.MODEL.PIXEL_STD,
             "search": Search(**{key.lower(): value for key, value in cfg.TEST.TEXT.items()}),
             "true_confidence": cfg.MODEL.LASNET.TRUE_CONFIDENCE,
+            "frozen_statistics": cfg.MODEL.LASNET.FROZEN_STATISTICS,
         }
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for module in self.modules() if self.frozen_statistics else ():
+            if isinstance(module, nn.BatchNorm2d | nn.SyncBatchNorm):
+                module.eval()
+        return self
 
     @property
     def device(self) -> torch.device:
