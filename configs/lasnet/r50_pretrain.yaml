@@ -1,6 +1,7 @@
 # The paper's model and its pre-training on all three sets. It used two GPUs.
-_BASE_: base.yaml
+_BASE_: ../base.yaml
 MODEL:
+  META_ARCHITECTURE: LASNet
   BACKBONE: {PRETRAINED: resnet50.a1_in1k}
   RESNETS:
     DEPTH: 50

@@ -1,6 +1,7 @@
 # A LASNet that trains on two CPU cores.
-_BASE_: base.yaml
+_BASE_: ../base.yaml
 MODEL:
+  META_ARCHITECTURE: LASNet
   BACKBONE: {PRETRAINED: mobilenetv4_conv_small.e2400_r224_in1k}
   TIMM:
     NAME: mobilenetv4_conv_small

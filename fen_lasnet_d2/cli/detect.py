@@ -27,6 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("inputs", nargs="+", metavar="INPUT", help="image files, or folders to search")
     add("--model", default="words", help="a shipped model or a model folder (default: words)")
     add("--long-side", type=positive, metavar="N", help="look only at this size")
+    add(
+        "--short-sides", type=positive, nargs="+", default=(), metavar="N", help="merge these sizes"
+    )
     add("--threshold", type=fraction, metavar="T", help="the lowest score to report")
     add("--format", choices=OUTPUT_FORMATS, default="jsonl")
     add("--output", type=Path, help="a file, folder or zip (default: standard output)")
@@ -49,6 +52,7 @@ def run(options: Namespace) -> int:
             options.device,
             threshold=options.threshold,
             long_side=options.long_side,
+            short_sides=options.short_sides,
             threads=options.threads,
             precision=options.precision,
         )

@@ -44,6 +44,11 @@ _BENCHMARKS = {
         ("Challenge2_Training_Task1_GT", "Challenge2_Training_Task12_Images"),
         ("Challenge2_Test_Task1_GT", "Challenge2_Test_Task12_Images"),
     ),
+    "icdar2011": _Benchmark(
+        *("icdar2011", "icdar2013", "deteval"),
+        ("train-textloc", "train-textloc"),
+        ("test-textloc-gt", "test-textloc-gt"),
+    ),
     "td500": _Benchmark("MSRA-TD500", "td500", "iou", ("train", "train"), ("test", "test")),
     "total_text": _Benchmark(
         "total_text", "polygons", "iou", ("train_gts", "train_images"), ("test_gts", "test_images")

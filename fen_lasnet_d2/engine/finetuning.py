@@ -75,7 +75,7 @@ class FineTuning:
         detector = TextDetector(folder)
         tried = []
         for side in sides:
-            search = replace(detector.search, long_side=side)
+            search = replace(detector.search, long_side=side, short_sides=())
             hmeans = self._score(detector, search, _THRESHOLDS)
             # A lone peak is luck, so each threshold is judged with its neighbours.
             steady = np.convolve(np.pad(hmeans, 1, "edge"), (0.25, 0.5, 0.25), "valid")
@@ -84,6 +84,7 @@ class FineTuning:
         after, model.search = max(tried, key=lambda pair: pair[0])
         self.cfg.TEST.TEXT.THRESHOLD = model.search.threshold
         self.cfg.TEST.TEXT.LONG_SIDE = model.search.long_side
+        self.cfg.TEST.TEXT.SHORT_SIDES = ()
         write_settings(model, self.cfg, folder)
         return before, after, model.search
 

@@ -37,9 +37,30 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
             "DECODING": _keys(Decoding()),
             "LAFS": _keys(Merging()),
             "TRUE_CONFIDENCE": False,
-            "FROZEN_STATISTICS": False,
         }
     )
+    cfg.MODEL.FEN = CfgNode(
+        {
+            "NORM": "",
+            "RPN_CHANNELS": 512,
+            "LOSS_OVER_MATCHED": True,
+            "ANCHORS": {
+                "SCALES": [32, 64, 112, 192, 304, 416],
+                "WIDTH_OVER_HEIGHT": [1, 2, 3, 4, 6],
+                "DROP_WIDEST": 6,
+            },
+            "HYPER": {"TRUNK": "build_imagenet_resnet_backbone", "TAPS": [], "CHANNELS": 256},
+            "ROI": {
+                "CHANNELS": 1024,
+                "GRIDS": [[3, 3], [7, 7], [3, 8], [3, 11]],
+                "MINED_PROPOSALS": 50,
+                "MINING_SCALES": [0.7, 1.3],
+                "HALF_REGION_WEIGHT": 0.25,
+                "GRID_LOSS_WEIGHT": 0.0,
+            },
+        }
+    )
+    cfg.MODEL.FROZEN_STATISTICS = False
     cfg.INPUT.TEXT_CROP = _keys(TextCrop())
     cfg.TEST.TEXT = _keys(Search())
     # One share of the samples for each of DATASETS.TRAIN. Without them, sets count by their sizes.

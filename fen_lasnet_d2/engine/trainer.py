@@ -13,6 +13,7 @@ from detectron2.config import CfgNode
 from detectron2.data import build_detection_test_loader
 from detectron2.engine import DefaultTrainer, TrainerBase, create_ddp_model
 from detectron2.modeling import build_model
+from detectron2.utils import comm
 from torch import nn
 
 from ..data.catalog import load_records
@@ -89,6 +90,8 @@ class TextTrainer(DefaultTrainer):
         batch = next(self._batches)
         data_time = time.perf_counter() - started
 
+        if self.cfg.SEED >= 0:  # FEN samples boxes at random, and a resumed run must do the same.
+            torch.manual_seed(hash((self.cfg.SEED, self.iter, comm.get_rank())))
         mixed = self.cfg.SOLVER.AMP.ENABLED and has_bfloat16(self.device)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=mixed):
             losses = self.model(batch)

@@ -42,7 +42,7 @@ def read_document(document: Any, place: str) -> Iterator[LabelledImage]:
             )
             region.score = note.get("score")
             regions.append(region)
-        size = (entry["width"], entry["height"]) if entry.get("width") else None
+        size = (int(entry["width"]), int(entry["height"])) if entry.get("width") else None
         path = Path(place).parent / root / entry["file_name"] if root else None
         yield LabelledImage(entry["file_name"], regions, path, size)
 

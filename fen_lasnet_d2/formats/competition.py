@@ -31,6 +31,8 @@ def _split(pattern: re.Pattern[str], line: str, place: str, expected: str) -> tu
 
 def parse_upright(line: str, place: str) -> Region:
     numbers, text = _split(_UPRIGHT, line, place, 'left, top, right, bottom, "text"')
+    if is_quad(line):
+        raise InputError("expected an upright box, as in the rest of the set, not a quad", place)
     if len(text) > 1 and text[0] == text[-1] == '"':
         text = text[1:-1].replace('\\"', '"')
     return Region.labelled(bounds_to_quads(bounds(numbers.reshape(1, 2, 2))), text, place)
@@ -51,8 +53,7 @@ def parse_polygon(line: str, place: str) -> Region:
 
 
 def is_quad(line: str) -> bool:
-    match = _QUAD.fullmatch(line)
-    return match is not None
+    return _QUAD.fullmatch(line) is not None
 
 
 def is_upright(line: str) -> bool:
@@ -71,7 +72,13 @@ def is_long_polygon(line: str) -> bool:
         return False
     points = parse_polygon(line, "").polygon
     worded = bool(match[2]) and not match[2][0].isdigit()
-    return len(points) >= (5 if worded else 6) and bool(shapely.Polygon(points).is_valid)
+    # Groups of digits, read as corners, would mostly lie far from the word.
+    compact = np.ptp(points, axis=0).max() < 3 * np.ptp(points[:4], axis=0).max()
+    return (
+        (worded or (compact and len(points) > 5))
+        and len(points) > 4
+        and bool(shapely.Polygon(points).is_valid)
+    )
 
 
 def integer_quad(quad: Array) -> list[int]:

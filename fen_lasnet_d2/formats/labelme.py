@@ -42,7 +42,11 @@ def read_document(document: Any, place: str) -> Iterator[LabelledImage]:
             label = ""
         regions.append(Region.labelled(points, label, where))
         regions[-1].score = shape.get("score")
-    size = (document["imageWidth"], document["imageHeight"]) if document.get("imageWidth") else None
+    size = (
+        (int(width), int(document["imageHeight"]))
+        if (width := document.get("imageWidth"))
+        else None
+    )
     yield LabelledImage(document.get("imagePath") or "", regions, size=size)
 
 

@@ -5,7 +5,6 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from ..errors import InputError
@@ -23,8 +22,8 @@ class LabelFile:
     path: Path | zipfile.Path
     size: int
 
-    @cached_property
-    def text(self) -> str:
+    def read(self) -> str:
+        """Never kept: LabelMe files hold their whole image, and a set may not fit in memory."""
         if self.size > MAX_LABEL_BYTES:
             raise InputError(f"past the limit of {MAX_LABEL_BYTES:,} bytes", self.path)
         try:
@@ -35,7 +34,7 @@ class LabelFile:
     def lines(self) -> Iterator[tuple[str, str]]:
         """Each line that is not blank, after its place for messages."""
         path = str(self.path)
-        for number, line in enumerate(self.text.split("\n"), 1):
+        for number, line in enumerate(self.read().split("\n"), 1):
             if line.strip():
                 yield f"{path}:{number}", line.strip()
 

@@ -132,7 +132,7 @@ class _Reader:
                     with self._noting_errors(place):
                         self._add(self.format.image_line(line, place), file, place)
             elif self.format.document:
-                for image in self.format.document(json.loads(file.text), str(file.path)):
+                for image in self.format.document(json.loads(file.read()), str(file.path)):
                     # LabelMe's own record of the path goes stale; the file's name does not.
                     beside = self.result.format == "labelme" and self.index.find_for_label(
                         file.name
@@ -221,6 +221,6 @@ class _Reader:
             cause = f"expected JSON: {error}"
         except KeyError as error:
             cause = f"expected a {error} field"
-        except (TypeError, ValueError, AttributeError, IndexError) as error:
+        except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
             cause = f"expected {self.result.format} labels ({error})"
         self.result.problems.append(Problem(place, cause, fatal=True))

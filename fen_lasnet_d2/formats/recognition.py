@@ -40,7 +40,7 @@ FORMATS = {
 
 # From the most particular to the least: a line counts for the first that it fits.
 _LINE_TESTS = {
-    "yolo": yolo.is_line,
+    "yolo": yolo.looks_like,
     "td500": td500.is_line,
     "mlt": competition.is_mlt,
     "polygons": competition.is_long_polygon,
@@ -49,7 +49,7 @@ _LINE_TESTS = {
 }
 _LINES_TRIED = 200
 # Polygon sets hold many four-cornered words, so a few longer ones settle it.
-_POLYGON_SHARE = 0.05
+_POLYGON_SHARE, _POLYGON_LINES = 0.05, 3
 _PER_IMAGE_TEXT = "text files"
 
 
@@ -88,7 +88,7 @@ def _family(file: LabelFile) -> str:
     if suffix != ".json":
         return _PER_IMAGE_TEXT
     try:
-        document = json.loads(file.text)
+        document = json.loads(file.read())
     except ValueError:
         return "damaged JSON"
     return (
@@ -108,7 +108,7 @@ def _vote(files: list[LabelFile]) -> str | None:
                 votes.update(islice((name for name, fits in _LINE_TESTS.items() if fits(line)), 1))
     if not votes:
         return None
-    if votes["polygons"] >= _POLYGON_SHARE * votes.total():
+    if votes["polygons"] >= min(_POLYGON_SHARE * votes.total(), _POLYGON_LINES):
         return "polygons"
     # A tie goes to the more particular format: a damaged quad also reads as an upright box.
     return max(_LINE_TESTS, key=lambda name: votes[name])

@@ -18,6 +18,11 @@ def is_line(line: str) -> bool:
     return bool(_LINE.fullmatch(line) or _UPRIGHT_LINE.fullmatch(line)) and _are_fractions(line)
 
 
+def looks_like(line: str) -> bool:
+    """Also a line in pixels, which is better refused than read as a quad that starts at its class."""
+    return is_line(line) or (line.startswith("0 ") and _LINE.fullmatch(line) is not None)
+
+
 def parse_line(line: str, place: str) -> Region:
     """Plain YOLO's `class cx cy w h` is read too: it would otherwise pass for pixels."""
     if not is_line(line):

@@ -102,14 +102,15 @@ class Detections:
     def to_json(self) -> str:
         return jsonl.to_line(self.to_labels())
 
-    def to_instances(self) -> Any:
-        """`Instances` with `pred_boxes` (`RotatedBoxes`), `scores` and `pred_classes`."""
+    def to_instances(self, rotated: bool = True) -> Any:
+        """Holds `pred_boxes` (`RotatedBoxes`, or else `Boxes`), `scores`, `pred_classes`."""
         import torch
-        from detectron2.structures import Instances, RotatedBoxes
+        from detectron2.structures import Boxes, Instances, RotatedBoxes
 
+        kind, values = (RotatedBoxes, self.rotated_boxes) if rotated else (Boxes, self.boxes)
         return Instances(
             self.size[::-1],
-            pred_boxes=RotatedBoxes(torch.tensor(self.rotated_boxes, dtype=torch.float32)),
+            pred_boxes=kind(torch.tensor(values, dtype=torch.float32)),
             scores=torch.tensor(self.scores, dtype=torch.float32),
             pred_classes=torch.zeros(len(self), dtype=torch.int64),
         )

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -35,6 +35,7 @@ class TextDetector:
         *,
         threshold: float | None = None,
         long_side: int | None = None,
+        short_sides: Sequence[int] = (),
         threads: int = 0,
         precision: str = "auto",
     ) -> None:
@@ -44,6 +45,7 @@ class TextDetector:
             device: "cpu", which needs no PyTorch; "cuda" or "cuda:N"; "torch" for PyTorch's CPU.
             threshold: the lowest score to report. The default is the model's own.
             long_side: resize every image to this, rather than choose sizes to suit it.
+            short_sides: look at each of these sizes, and merge what is found.
             threads: how many cores the network uses on "cpu"; 0 for all.
             precision: on "cpu", "int8" or "float32". "auto" is int8 where the model has it.
         """
@@ -52,8 +54,9 @@ class TextDetector:
         self.folder = locate(model)
         self.device, self.threads, self.precision = str(device), threads, precision
         self._settings = ModelSettings.read(self.folder)
-        chosen = {"threshold": threshold, "long_side": long_side}
-        given: dict[str, Any] = {key: value for key, value in chosen.items() if value is not None}
+        given: dict[str, Any] = {} if threshold is None else {"threshold": threshold}
+        if long_side is not None or short_sides:
+            given |= {"long_side": long_side or 0, "short_sides": short_sides}
         self.search = replace(Search(**self._settings.search), **given)
         self._network = self._load()
 

@@ -1,6 +1,6 @@
 """The scales at which to look at a picture, and joining what is found at each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from ..geometry.boxes import Array, scale_boxes, trim_boxes
+from ..geometry.boxes import Array, Mask, scale_boxes, trim_boxes
 from ..geometry.overlap import nms
 from ..images import Picture, Pixels
 
@@ -33,14 +33,16 @@ class Search:
     """
     Attributes:
         threshold: the lowest score that is reported.
-        long_side: look only at this size. With 0, the sizes suit each picture.
-        short_side: the size of the first look at a photo, when `long_side` is 0.
-        zoom: the most that a picture is enlarged to reach `short_side`.
+        long_side: look only at this size.
+        short_sides: the multi-scale test: look at each of these sizes, and merge by NMS.
+        first_side: the short side of the first look at a photo, when neither size is given.
+        zoom: the most that a picture is enlarged to reach `first_side`.
     """
 
     threshold: float = 0.8
     long_side: int = 0
-    short_side: int = 900
+    short_sides: Sequence[int] = ()
+    first_side: int = 900
     zoom: float = 1.25
 
     def __post_init__(self) -> None:
@@ -48,6 +50,10 @@ class Search:
             raise InputError(f"the threshold must be from 0 to 1, not {self.threshold}")
         if not 0 <= self.long_side <= MAX_LONG_SIDE:
             raise InputError(f"the long side must be at most {MAX_LONG_SIDE}, not {self.long_side}")
+        if not all(0 < side <= MAX_LONG_SIDE for side in self.short_sides):
+            raise InputError(f"short sides are from 1 to {MAX_LONG_SIDE}, not {self.short_sides}")
+        if self.long_side and self.short_sides:
+            raise InputError("give a long side or short sides, not both")
 
 
 class _Level(NamedTuple):
@@ -75,10 +81,13 @@ def find_text(picture: Picture, look: Look, search: Search) -> tuple[Array, Arra
         picture.pixels()  # A damaged file is an error at any size.
         return np.zeros((0, 5)), np.zeros(0)
     if search.long_side:
-        levels = [look_at(search.long_side / max(picture.size))]
+        boxes, scores = _join([look_at(search.long_side / max(picture.size))], search.threshold)
+    elif search.short_sides:
+        most = MAX_LONG_SIDE / max(picture.size)
+        levels = [look_at(min(side / min(picture.size), most)) for side in search.short_sides]
+        boxes, scores = _suppress(levels, [each.scores >= search.threshold for each in levels])
     else:
-        levels = _explore(picture, look_at, search)
-    boxes, scores = _join(levels, search.threshold)
+        boxes, scores = _join(_explore(picture, look_at, search), search.threshold)
     inside = ((boxes[:, :2] > 0) & (boxes[:, :2] < picture.size) & (boxes[:, 2:4] >= 1)).all(axis=1)
     return trim_boxes(boxes[inside], picture.size), scores[inside]
 
@@ -87,7 +96,7 @@ def _explore(picture: Picture, look_at: Callable[[float], _Level], search: Searc
     """Levels from fine to coarse. A photo needs one, unless its text is very large."""
     area = picture.size[0] * picture.size[1]
     most = min(_MOST_ZOOM, max((_MOST_ZOOMED_PIXELS / area) ** 0.5, 1))
-    first = min(search.short_side / min(picture.size), search.zoom, most)
+    first = min(search.first_side / min(picture.size), search.zoom, most)
     finest = max(first, 0.5) if area > _POSTER_PIXELS else first
     if first < 1 and _is_artwork(picture.resized(picture.scaled_size(first))):
         finest = 1.0
@@ -116,11 +125,16 @@ def _is_artwork(pixels: Pixels) -> bool:
 
 
 def _join(levels: list[_Level], threshold: float) -> tuple[Array, Array]:
-    """A coarser level adds only text that was large for the finer. The better-sized box wins."""
+    """A coarser level adds only text that was large for the finer."""
     wanted = [levels[0].scores >= threshold] + [
         (level.scores >= threshold) & (level.heights * finer.scale / level.scale > _LARGE)
         for finer, level in pairwise(levels)
     ]
+    return _suppress(levels, wanted)
+
+
+def _suppress(levels: list[_Level], wanted: list[Mask]) -> tuple[Array, Array]:
+    """NMS across levels, in which a box that was seen at a better size has an edge."""
     chosen = np.concatenate(wanted)
     boxes = np.concatenate([level.boxes for level in levels])[chosen]
     scores = np.concatenate([level.scores for level in levels])[chosen]

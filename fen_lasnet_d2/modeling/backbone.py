@@ -7,11 +7,19 @@ from typing import Any, Self
 import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.layers import ShapeSpec
-from detectron2.modeling import BACKBONE_REGISTRY, Backbone
+from detectron2.modeling import BACKBONE_REGISTRY, Backbone, build_resnet_backbone
 from torch import Tensor, nn
 
 from .imagenet import load_imagenet_weights
 from .layers import DepthwiseConv2d, conv_block, upsample
+
+
+@BACKBONE_REGISTRY.register()
+def build_imagenet_resnet_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> Backbone:
+    """Detectron2's ResNet, with the weights that `MODEL.BACKBONE.PRETRAINED` names."""
+    resnet = build_resnet_backbone(cfg, input_shape)
+    load_imagenet_weights(resnet, cfg)
+    return resnet
 
 
 @BACKBONE_REGISTRY.register()
@@ -29,7 +37,8 @@ class TimmBackbone(Backbone):
         import timm
 
         super().__init__()
-        self.model: Any = timm.create_model(name, features_only=True)
+        model: Any = timm.create_model(name, features_only=True)
+        self.model = model
         self.frozen = tuple(frozen)
         for module in skip:
             self.model.set_submodule(module, nn.Identity())
@@ -37,7 +46,7 @@ class TimmBackbone(Backbone):
             self.model.get_submodule(module).requires_grad_(False)
         DepthwiseConv2d.adopt(self.model)
 
-        strides = self.model.feature_info.reduction()
+        strides = model.feature_info.reduction()
         self._out_features = [f"res{stride.bit_length() - 1}" for stride in strides]
         self._out_feature_strides = dict(zip(self._out_features, strides, strict=True))
         with torch.no_grad():

@@ -7,10 +7,24 @@ from detectron2.layers import get_norm
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+Kernel = int | tuple[int, int]
 
-def conv_block(inputs: int, outputs: int, kernel: int, norm: str) -> nn.Sequential:
+
+def _keeping_size(kernel: Kernel) -> Kernel:
+    return kernel // 2 if isinstance(kernel, int) else (kernel[0] // 2, kernel[1] // 2)
+
+
+def predictor(inputs: int, outputs: int, kernel: Kernel = 1) -> nn.Conv2d:
+    """A last convolution, whose outputs start near zero."""
+    conv = nn.Conv2d(inputs, outputs, kernel, padding=_keeping_size(kernel))
+    nn.init.normal_(conv.weight, std=0.01)
+    conv.bias = nn.Parameter(torch.zeros(outputs))
+    return conv
+
+
+def conv_block(inputs: int, outputs: int, kernel: Kernel, norm: str) -> nn.Sequential:
     """Convolution, norm and ReLU, keeping the size."""
-    conv = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=not norm)
+    conv = nn.Conv2d(inputs, outputs, kernel, padding=_keeping_size(kernel), bias=not norm)
     return nn.Sequential(conv, get_norm(norm, outputs) or nn.Identity(), nn.ReLU(inplace=True))
 
 

@@ -34,6 +34,12 @@ def test_a_short_training_learns_to_find_words(quick_run):
     assert last_metrics(quick_run)["text/hmean"] > 60
 
 
+def test_a_short_fen_training_learns_to_find_words(tmp_path):
+    run = train_net("quick/fen.yaml", "OUTPUT_DIR", tmp_path)
+    assert run.returncode == 0, run.stderr
+    assert last_metrics(tmp_path)["text/hmean"] > 40
+
+
 def test_two_processes_score_as_one_does(quick_run):
     options = (
         "--eval-only",

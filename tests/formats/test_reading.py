@@ -54,7 +54,9 @@ def test_untidy_files_equal_the_clean_one(tmp_path, text):
     assert (labelled.format, labelled.problems) == ("icdar2015", [])
 
 
-@pytest.mark.parametrize("text", ["250,000", "1,250,500", "1,000,000,000", "a,b", ",", "12", ""])
+@pytest.mark.parametrize(
+    "text", ["250,000", "1,250,500", "5,120,250,500", "1,000,000,000", "a,b", ",", "12", ""]
+)
 def test_commas_and_numbers_in_text_stay_text(tmp_path, text):
     assert summary(one(tmp_path, f"{LINE},{text}")[1]) == [(QUAD, text, False)]
 
@@ -139,6 +141,15 @@ def test_empty_missing_and_orphaned_labels(tmp_path):
 def test_an_unreadable_line_names_file_line_and_expectation(tmp_path, bad):
     with pytest.raises(InputError, match=r"gt_a\.txt:2: expected x1,y1"):
         one(tmp_path, f"{LINE},a\n{bad}\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("0 10 10 90 10 90 40 10 40", "fractions"), (f"1,2,8,9\n1,2,8,9\n{LINE}", "not a quad")],
+)
+def test_lines_that_would_pass_for_another_format_are_refused(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        one(tmp_path, text)
 
 
 def test_another_encoding_is_named(tmp_path):

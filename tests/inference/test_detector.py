@@ -29,6 +29,7 @@ def test_threshold_and_long_side(detector):
     image, quads = sign()
     assert hmean(quads, TextDetector(long_side=320)(image).quads) == 1
     assert len(TextDetector(long_side=32)(image)) == 0
+    assert hmean(quads, TextDetector(short_sides=[20, 300, 500])(image).quads) == 1
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,11 @@ import pytest
 import shapely
 import torch
 from detectron2.modeling import build_model
-from detectron2.structures import Instances, RotatedBoxes
 from detectron2.utils.events import EventStorage
-from helpers import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fen_lasnet_d2 import TextMapper, TextTrainer, get_config
+from fen_lasnet_d2 import TextMapper, get_config
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.geometry.boxes import boxes_to_quads, turn_quarters
 from fen_lasnet_d2.geometry.lafs import Locations
@@ -20,11 +18,6 @@ from fen_lasnet_d2.modeling.lasnet.ceiling import with_true_confidence
 from fen_lasnet_d2.modeling.lasnet.losses import LASNetLoss, confidence_target
 from fen_lasnet_d2.modeling.lasnet.targets import Targets, assign
 
-CONFIGS = sorted(
-    str(path.relative_to(ROOT / "configs"))
-    for path in (ROOT / "configs").rglob("*.yaml")
-    if path.stem != "base"
-)
 RANDOM = ["MODEL.BACKBONE.PRETRAINED", "", "MODEL.DEVICE", "cpu", "INPUT.TEXT_CROP.SIZE", 96]
 
 
@@ -91,33 +84,6 @@ def test_true_confidence_prefers_the_exact_location():
     )
     revised = with_true_confidence(locations, np.array([[50, 50, 80, 20, 0.0]]))
     assert revised.confidence[:, [0, 2]].tolist() == [[1, 0], [0, 1], [0, 0]]
-
-
-@pytest.mark.parametrize("classes", [[], [-1]])
-def test_a_batch_without_text_has_finite_loss_and_gradients(classes):
-    model = build_model(get_config("quick/lasnet.yaml", RANDOM))
-    boxes = RotatedBoxes(torch.tensor([[32.0, 32, 500, 500, 0]])[: len(classes)])
-    truth = Instances((64, 64), gt_boxes=boxes, gt_classes=torch.tensor(classes))
-    images = torch.randint(0, 255, (3, 64, 64)), torch.randint(0, 255, (3, 50, 70))
-    total = sum(model([{"image": image, "instances": truth} for image in images]).values())
-    total.backward()
-    assert total.isfinite() and all(weight.grad.isfinite().all() for weight in model.parameters())
-
-
-@pytest.mark.parametrize("name", CONFIGS)
-def test_every_config_takes_a_training_step(name):
-    cfg = get_config(name, RANDOM)
-    model, mapper = build_model(cfg), TextMapper(cfg)
-    optimizer = TextTrainer.build_optimizer(cfg, model)
-    TextTrainer.build_lr_scheduler(cfg, optimizer)
-    trained = [weight for weight in model.parameters() if weight.requires_grad]
-    before = trained[0].clone()
-    batch = [mapper(record | {"seed": 1}) for record in load_records("synthetic_val")[:2]]
-    with EventStorage():
-        sum(model(batch).values()).backward()
-    assert all(weight.grad is not None and weight.grad.isfinite().all() for weight in trained)
-    optimizer.step()
-    assert not torch.equal(before, trained[0])
 
 
 def test_the_head_proposes_for_a_stock_two_stage_model():

@@ -15,7 +15,8 @@ from ...geometry.boxes import bounds, boxes_to_quads, follow_text
 from ...geometry.decoding import MAP_CHANNELS, Candidates, Decoding, decode
 from ...geometry.lafs import Merging
 from ..instances import rotated_boxes
-from ..layers import conv_block
+from ..layers import conv_block, predictor
+from ..text_model import arguments_of
 from .fusion import FeatureFusion
 from .losses import LASNetLoss
 from .targets import Targets, assign
@@ -56,26 +57,23 @@ class LASNetHead(nn.Module):
         self.rotated_proposals = rotated_proposals
         self.fusion = FeatureFusion(list(input_shape.values()), channels, norm)
         self.tower = conv_block(channels, channels, 3, norm)
-        self.predictor = nn.Conv2d(channels, MAP_CHANNELS, 1)
-        nn.init.normal_(self.predictor.weight, std=0.01)
+        self.predictor = predictor(channels, MAP_CHANNELS)
         # Text is rare, and words are wider than tall.
         self.predictor.bias = nn.Parameter(torch.tensor([-2.0, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]))
 
     @classmethod
     def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
         own = cfg.MODEL.LASNET
-
-        def arguments(node: CfgNode) -> dict[str, Any]:
-            return {key.lower(): value for key, value in node.items()}
-
         return {
             "input_shape": {name: input_shape[name] for name in own.IN_FEATURES},
             "channels": own.CHANNELS,
             "norm": own.NORM,
             "score_shrink": own.SCORE_SHRINK,
             "geometry_shrink": own.GEOMETRY_SHRINK,
-            "loss": LASNetLoss(**arguments(own.LOSS)),
-            "decoding": Decoding(**arguments(own.DECODING), merging=Merging(**arguments(own.LAFS))),
+            "loss": LASNetLoss(**arguments_of(own.LOSS)),
+            "decoding": Decoding(
+                **arguments_of(own.DECODING), merging=Merging(**arguments_of(own.LAFS))
+            ),
             "rotated_proposals": cfg.MODEL.ROI_HEADS.NAME == "RROIHeads",
         }
 

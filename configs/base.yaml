@@ -1,6 +1,5 @@
-# What every LASNet shares, where Detectron2's defaults do not suit text.
+# What both models share, where Detectron2's defaults do not suit text.
 MODEL:
-  META_ARCHITECTURE: LASNet
   BACKBONE: {NAME: TextFPN, FREEZE_AT: 0}
   PIXEL_MEAN: [123.675, 116.28, 103.53]
   PIXEL_STD: [58.395, 57.12, 57.375]

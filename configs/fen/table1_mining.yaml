@@ -1,0 +1,6 @@
+# Table 1, "R-FCN + PM": positives mining and half regions.
+_BASE_: table1_rfcn.yaml
+MODEL:
+  FEN:
+    ROI: {MINED_PROPOSALS: 50, HALF_REGION_WEIGHT: 0.25}
+OUTPUT_DIR: output/fen-table1-mining

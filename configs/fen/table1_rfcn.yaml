@@ -1,0 +1,7 @@
+# Table 1, "R-FCN": none of FEN's parts but its anchors.
+_BASE_: table1_stem.yaml
+MODEL:
+  BACKBONE: {NAME: TextFPN}
+  RPN: {HEAD_NAME: StandardRPNHead}
+  ROI_HEADS: {IN_FEATURES: [p4]}
+OUTPUT_DIR: output/fen-table1-rfcn

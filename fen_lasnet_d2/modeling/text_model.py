@@ -1,0 +1,119 @@
+"""What the two meta-architectures share: batching, and sizing images as `TextDetector` does."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+from detectron2.config import CfgNode
+from detectron2.modeling import Backbone, build_backbone
+from detectron2.structures import Instances
+from torch import Tensor, nn
+
+from ..errors import InputError
+from ..geometry.boxes import Array, scale_boxes
+from ..images import Picture, Pixels
+from ..inference.detections import Detections
+from ..inference.search import Search, find_text
+from ..inference.tiling import PADDING, SIZE_MULTIPLE
+
+
+def arguments_of(node: CfgNode) -> dict[str, Any]:
+    """A config node's keys as keyword arguments."""
+    return {key.lower(): value for key, value in node.items()}
+
+
+class TextModel(nn.Module):
+    rotated: ClassVar[bool]
+    pixel_mean: Tensor
+    pixel_std: Tensor
+
+    def __init__(
+        self,
+        *,
+        backbone: Backbone,
+        pixel_mean: Sequence[float],
+        pixel_std: Sequence[float],
+        search: Search | None = None,
+        frozen_statistics: bool = False,
+        **parts: nn.Module,
+    ) -> None:
+        """
+        Args:
+            search: the sizes at which to look, and the score threshold.
+            frozen_statistics: train with the norms' running statistics, as in evaluation.
+            parts: the subclass's modules, which become attributes.
+        """
+        super().__init__()
+        self.backbone = backbone
+        for name, part in parts.items():
+            self.add_module(name, part)
+        self.search, self.frozen_statistics = search or Search(), frozen_statistics
+        for name, values in (("pixel_mean", pixel_mean), ("pixel_std", pixel_std)):
+            self.register_buffer(name, torch.tensor(values).view(-1, 1, 1), persistent=False)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.train()
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
+        if cfg.INPUT.FORMAT != "RGB":
+            raise InputError(f"{cls.__name__} needs INPUT.FORMAT: RGB")
+        return {
+            "backbone": build_backbone(cfg),
+            "pixel_mean": cfg.MODEL.PIXEL_MEAN,
+            "pixel_std": cfg.MODEL.PIXEL_STD,
+            "search": Search(**arguments_of(cfg.TEST.TEXT)),
+            "frozen_statistics": cfg.MODEL.FROZEN_STATISTICS,
+        }
+
+    @property
+    def device(self) -> torch.device:
+        return self.pixel_mean.device
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        for module in self.modules() if self.frozen_statistics else ():
+            if isinstance(module, nn.BatchNorm2d | nn.SyncBatchNorm):
+                module.eval()
+        return self
+
+    def features(self, pixels: Tensor) -> dict[str, Tensor]:
+        """`pixels` is (images, height, width, 3) RGB from 0 to 255, in multiples of 32."""
+        return self.backbone(
+            (pixels.permute(0, 3, 1, 2).float() - self.pixel_mean) / self.pixel_std
+        )
+
+    def losses(self, pixels: Tensor, truths: list[Instances]) -> dict[str, Tensor]:
+        raise NotImplementedError
+
+    def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
+        """(N, 5) boxes and their scores in `pixels`, which is the input's image at some size."""
+        raise NotImplementedError
+
+    def forward(self, batched_inputs: list[dict[str, Any]]) -> Any:
+        """
+        Args:
+            batched_inputs: Detectron2's dicts. `image` is (3, height, width) RGB.
+
+        Returns:
+            In training, the losses. Otherwise `{"instances": Instances}` for each input, with
+            `pred_boxes`, `scores` and `pred_classes`, in reading order.
+        """
+        if not self.training:
+            return [{"instances": self._detect(each).to(self.device)} for each in batched_inputs]
+        images = [each["image"].permute(1, 2, 0) for each in batched_inputs]
+        largest = np.max([image.shape[:2] for image in images], axis=0)
+        rows, columns = largest + -largest % SIZE_MULTIPLE
+        batch = images[0].new_full((len(images), rows, columns, 3), PADDING, device=self.device)
+        for slot, image in zip(batch, images, strict=True):
+            slot[: image.shape[0], : image.shape[1]].copy_(image, non_blocking=True)
+        return self.losses(batch, [each["instances"] for each in batched_inputs])
+
+    @torch.no_grad()
+    def _detect(self, inputs: dict[str, Any]) -> Instances:
+        picture = Picture(inputs["image"].permute(1, 2, 0).to("cpu", torch.uint8).numpy())
+        boxes, scores = find_text(picture, partial(self.look, inputs=inputs), self.search)
+        size = inputs.get("width") or picture.size[0], inputs.get("height") or picture.size[1]
+        boxes = scale_boxes(boxes, np.divide(size, picture.size))
+        return Detections.from_boxes(boxes, scores, size).to_instances(self.rotated)

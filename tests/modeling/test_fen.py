@@ -1,0 +1,135 @@
+import pytest
+import torch
+from detectron2.modeling import build_backbone, build_model
+from detectron2.structures import Boxes, Instances
+from detectron2.utils.events import EventStorage
+
+from fen_lasnet_d2 import TextMapper, get_config
+from fen_lasnet_d2.data.catalog import load_records
+from fen_lasnet_d2.modeling import AdaptivePSROIPooler, FERPNHead, TextAnchorGenerator
+
+GRIDS = [(3, 3), (7, 7), (3, 8), (3, 11)]
+CPU = ["MODEL.DEVICE", "cpu", "MODEL.BACKBONE.PRETRAINED", ""]
+
+
+def test_the_24_anchors():
+    generator = TextAnchorGenerator(strides=[16])
+    (anchors,) = generator([torch.zeros(1, 1, 1, 1)])
+    sizes = (anchors.tensor[:, 2:] - anchors.tensor[:, :2]).tolist()
+    kept = {(round((w * h) ** 0.5), round(w / h)) for w, h in sizes}
+    every = {(scale, ratio) for scale in (32, 64, 112, 192, 304, 416) for ratio in (1, 2, 3, 4, 6)}
+    assert len(sizes) == 24
+    assert every - kept == {(416, 2), (416, 3), (416, 4), (416, 6), (304, 4), (304, 6)}
+
+
+def bilinear(maps, y, x):
+    height, width = maps.shape[1:]
+    if not (-1 <= y <= height and -1 <= x <= width):
+        return 0 * maps[:, 0, 0]
+    y, x = min(max(y, 0), height - 1), min(max(x, 0), width - 1)
+    rows, columns = (
+        (1 - (torch.arange(n).double() - at).abs()).clamp(min=0)
+        for n, at in ((height, y), (width, x))
+    )
+    return rows @ maps @ columns
+
+
+def plain_pooling(maps, box):
+    left, top, right, bottom = (side / 16 - 0.5 for side in box)
+    votes = []
+    for own, (rows, columns) in zip(maps, GRIDS, strict=True):
+        own, samples = own.view(5, rows, columns, *own.shape[1:]), []
+        for i in range(2 * rows):
+            for j in range(2 * columns):
+                y = top + (bottom - top) * (i + 0.5) / (2 * rows)
+                x = left + (right - left) * (j + 0.5) / (2 * columns)
+                samples.append(bilinear(own[:, i // 2, j // 2], y, x))
+        votes.append(torch.stack(samples).mean(dim=0))
+    scores = [vote[0].sigmoid() for vote in votes]
+    fused = [
+        s / sum(scores) * torch.cat([s[None], v[1:]]) for s, v in zip(scores, votes, strict=True)
+    ]
+    return sum(fused)
+
+
+@pytest.mark.parametrize(
+    "box",
+    [(9, 7, 70, 41), (0, 0, 96, 64), (60, 40, 140, 100), (30, 20, 30, 20)],
+    ids=["inside", "whole", "past the border", "empty"],
+)
+def test_the_pooler_equals_a_plain_loop_forward_and_backward(box):
+    torch.manual_seed(0)
+    maps = [
+        torch.randn(2, 5 * r * c, 4, 6, dtype=torch.float64, requires_grad=True) for r, c in GRIDS
+    ]
+    pooled = AdaptivePSROIPooler(GRIDS, 16)(
+        maps, [Boxes(torch.zeros(0, 4)), Boxes(torch.tensor([box]))]
+    )
+    ours, plain = (
+        torch.cat([pooled.scores, pooled.deltas[0]]),
+        plain_pooling([m[1] for m in maps], box),
+    )
+    torch.testing.assert_close(ours, plain)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each.sin().sum(), maps) for each in (ours, plain))
+    )
+
+
+def test_the_rpn_head_keeps_an_odd_size():
+    logits, deltas = FERPNHead(in_channels=8, channels=8, num_anchors=24)([torch.randn(1, 8, 5, 7)])
+    assert (logits[0].shape, deltas[0].shape) == ((1, 24, 5, 7), (1, 96, 5, 7))
+
+
+def test_the_papers_hyper_feature_is_at_stride_16():
+    backbone = build_backbone(get_config("fen/r101_icdar2013.yaml", CPU))
+    assert backbone(torch.zeros(1, 3, 64, 96))["hyper"].shape == (1, 1024, 4, 6)
+    assert backbone.output_shape()["hyper"].stride == 16
+
+
+def test_mining_adds_the_best_proposals_at_two_scales():
+    heads = build_model(
+        get_config("quick/fen.yaml", [*CPU, "MODEL.FEN.ROI.MINED_PROPOSALS", 1])
+    ).roi_heads
+    boxes = Boxes(torch.tensor([[0, 0, 9, 9], [100, 100, 200, 120]]))
+    mined = heads.mine(
+        Instances((300, 300), proposal_boxes=boxes, objectness_logits=torch.tensor([0.0, 1]))
+    )
+    wanted = torch.tensor([[115.0, 103, 185, 117], [85, 97, 215, 123]])
+    torch.testing.assert_close(mined.proposal_boxes.tensor[2:], wanted)
+
+
+def test_half_regions_change_scores_and_add_no_box():
+    unmerged = ["TEST.TEXT.THRESHOLD", 0.0, "MODEL.ROI_HEADS.NMS_THRESH_TEST", 1.0]
+    model = build_model(get_config("quick/fen.yaml", CPU + unmerged))
+    for layer in model.roi_heads.maps:
+        torch.nn.init.normal_(layer.weight)
+    inputs = [TextMapper()(load_records("synthetic_val")[0])]
+    (vouched,) = model.eval()(inputs)
+    model.roi_heads.half_region_weight = 0
+    (plain,) = model(inputs)
+    boxes = [sorted(each["instances"].pred_boxes.tensor.tolist()) for each in (vouched, plain)]
+    assert boxes[0] and boxes[0] == boxes[1]
+    assert sorted(vouched["instances"].scores.tolist()) != sorted(
+        plain["instances"].scores.tolist()
+    )
+
+
+def test_dont_care_regions_give_no_samples():
+    model = build_model(get_config("quick/fen.yaml", CPU))
+    everything = Boxes(torch.tensor([[-999.0, -999, 999, 999]]))
+    truth = Instances((64, 64), gt_boxes=everything, gt_classes=torch.tensor([-1]))
+    with EventStorage():
+        losses = model([{"image": torch.randint(0, 255, (3, 64, 64)), "instances": truth}] * 2)
+    assert [loss.item() for loss in losses.values()] == [0] * 4
+
+
+def test_its_parts_serve_a_stock_two_stage_model():
+    stock = "MODEL.META_ARCHITECTURE", "GeneralizedRCNN", "MODEL.PROPOSAL_GENERATOR.NAME", "RPN"
+    cfg = get_config("quick/fen.yaml", [*CPU, *stock])
+    model = build_model(cfg)
+    batch = [TextMapper(cfg)(record | {"seed": 1}) for record in load_records("synthetic_val")[:2]]
+    with EventStorage() as storage:
+        assert sum(model(batch).values()).isfinite()
+    assert storage.latest()["roi_head/positives_per_negative"][0] > 0
+    with torch.no_grad():
+        assert len(model.eval()(batch)[1]["instances"].pred_boxes)
