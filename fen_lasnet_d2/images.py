@@ -96,7 +96,9 @@ class Picture:
             if image is not self._source and _is_deep_colour(image):
                 pixels = _array_to_rgb(self._decode_deep_colour())
             else:
-                with _our_pixel_limit() if image.format == "TIFF" else nullcontext():
+                # Only TIFF checks the limit again as it loads.
+                is_huge = image.format == "TIFF" and image.width * image.height > 16 * _BAND_PIXELS
+                with _our_pixel_limit() if is_huge else nullcontext():
                     image.load()
                 pixels = _pillow_to_rgb(image)
         if swap:
@@ -136,7 +138,7 @@ class Picture:
             raise InputError(cause, self._name) from None
         except InputError as error:
             raise InputError(error.cause, self._name) from None
-        except (OSError, SyntaxError, ValueError, EOFError) as error:
+        except Exception as error:  # The decoders raise errors of a dozen kinds on damaged files.
             cause = getattr(error, "strerror", None) or f"the image is damaged or cut off ({error})"
             raise InputError(cause, self._name) from None
 

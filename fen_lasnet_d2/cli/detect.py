@@ -75,11 +75,8 @@ def run(options: Namespace) -> int:
                 say(f"error: {image.name}: {image.error}")
 
     if journal and journal != options.output:
-        found = [
-            replace(image, name=inputs.short_name(image.name), path=Path(image.name))
-            for image in read_journal(journal)
-            if not image.error
-        ]
+        named = {inputs.short_name(i.name): i for i in read_journal(journal) if not i.error}
+        found = [replace(image, name=name, path=Path(image.name)) for name, image in named.items()]
         write_set(found, options.format, options.output, True, options.overwrite)
         journal.unlink()
     return int(failed)

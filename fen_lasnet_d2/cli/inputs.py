@@ -12,7 +12,7 @@ from ..images import SUFFIXES, is_ours
 class Inputs:
     def __init__(self, arguments: Sequence[str], picture_folders: Sequence[Path] = ()) -> None:
         """`picture_folders` are where this job draws. What we drew there is not an input."""
-        self._arguments = list(dict.fromkeys(arguments))
+        self._arguments = arguments
         self._picture_folders = [folder.resolve() for folder in picture_folders]
         whole = map(os.path.abspath, arguments)
         self._root = os.path.commonpath(

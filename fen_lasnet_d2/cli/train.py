@@ -1,9 +1,11 @@
 """`fen-lasnet train`"""
 
 import itertools
+import logging
 import math
 import shlex
 import time
+import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -35,6 +37,9 @@ def run(options: Namespace) -> int:
     locate(options.model)
     labelled = read_set(options.source, options.format, options.images)
     say_problems(labelled.problems)
+    # The catalog would report the same problems again, and Python would wrap each warning in code.
+    logging.getLogger("fen_lasnet_d2").setLevel(logging.ERROR)
+    warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     with needing_detectron2("training"):
         from ..engine.finetuning import FineTuning
 

@@ -1,6 +1,7 @@
 """The training stream. Its n-th sample depends only on the seed and n, so a run resumes exactly."""
 
 import itertools
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -15,6 +16,8 @@ from ..errors import InputError
 from .catalog import load_records
 from .mapper import TextMapper
 from .records import Record
+
+_MOST_DRAWS = 50
 
 
 class MixedSamples(Dataset[dict[str, Any]]):
@@ -33,8 +36,14 @@ class MixedSamples(Dataset[dict[str, Any]]):
     def __getitem__(self, position: int) -> dict[str, Any]:
         rng = np.random.default_rng((self.seed, position))
         chosen = int(np.searchsorted(self.thresholds, rng.random(), side="right"))
-        record = self.sets[chosen][int(rng.integers(len(self.sets[chosen])))]
-        return self.mapper(record | {"dataset": chosen, "seed": (self.seed, position, 1)})
+        for _ in range(_MOST_DRAWS):
+            record = self.sets[chosen][int(rng.integers(len(self.sets[chosen])))]
+            try:
+                return self.mapper(record | {"dataset": chosen, "seed": (self.seed, position, 1)})
+            except InputError as error:
+                # A cut-off file shows only when it is decoded, and should not end a long run.
+                warnings.warn(f"skipped {error}", stacklevel=1)
+        raise InputError("hardly any training image can be read: see `fen-lasnet check`")
 
 
 def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dict[str, Any]]:

@@ -27,7 +27,7 @@ from .quantisation import quantise
 from .weights import read_weights, write_weights
 
 _CALIBRATION_SIDE = 1280
-_CALIBRATION_IMAGES = 32
+CALIBRATION_IMAGES = 32
 _TOLERANCE = 1e-2
 
 
@@ -55,7 +55,7 @@ def export_model(
     graphs = {FLOAT_GRAPH: graph}
     if calibration:
         graphs[INT8_GRAPH] = quantise(
-            graph, map(_calibration_view, evenly(calibration, _CALIBRATION_IMAGES))
+            graph, map(_calibration_view, evenly(calibration, CALIBRATION_IMAGES))
         )
     for name, each in graphs.items():
         (folder / name).write_bytes(_point_at_weights(each, folder).SerializeToString())

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import time
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,14 @@ from ..errors import InputError
 from ..formats.annotations import LabelledImage, LabelledSet
 from ..formats.splits import evenly, split_part
 from ..geometry.boxes import enclosing_boxes
+from ..images import Picture
 from ..inference.detector import TextDetector
 from ..inference.search import MAX_LONG_SIDE, Search
 from ..scoring.analysis import sweep
 from ..scoring.protocols import matcher
 from ..zoo.folder import CONFIG, locate, shipped_models
 from .config_files import get_config
-from .export import export_model, write_settings
+from .export import CALIBRATION_IMAGES, export_model, write_settings
 from .hooks import TimedSchedule, TimeIsUp
 from .trainer import TextTrainer
 from .weights import PREFIX
@@ -55,7 +57,11 @@ class FineTuning:
 
         usual_side, self.long_side = _usual_and_best_side(self.training)
         affordable = _MOST_VALIDATION_PIXELS // max(self.long_side, usual_side) ** 2
-        self.validation = evenly(held_out, int(np.clip(affordable, 2, _MOST_VALIDATION_IMAGES)))
+        count = int(np.clip(affordable, 2, _MOST_VALIDATION_IMAGES))
+        self.validation = _decodable(evenly(held_out, count))
+        self.calibration = _decodable(evenly(self.training, CALIBRATION_IMAGES))
+        if not self.validation:
+            raise InputError("no held-out image can be read", source)
         self.cfg = _configure(model, usual_side, self.long_side)
         own = self.cfg.DATASETS.SOURCE
         own.PATH, own.FORMAT = os.path.abspath(source), labelled.format
@@ -71,7 +77,9 @@ class FineTuning:
         closing = _EXPORT_SECONDS + (time.monotonic() - started) * len(sides)
         model = self._train(deadline - closing)
 
-        export_model(model, self.cfg, folder, [image.path for image in self.training if image.path])
+        export_model(
+            model, self.cfg, folder, [image.path for image in self.calibration if image.path]
+        )
         detector = TextDetector(folder)
         tried = []
         for side in sides:
@@ -84,7 +92,7 @@ class FineTuning:
         after, model.search = max(tried, key=lambda pair: pair[0])
         self.cfg.TEST.TEXT.THRESHOLD = model.search.threshold
         self.cfg.TEST.TEXT.LONG_SIDE = model.search.long_side
-        self.cfg.TEST.TEXT.SHORT_SIDES = ()
+        self.cfg.TEST.TEXT.SHORT_SIDES, self.cfg.INPUT.MIN_SIZE_TEST = (), 0
         write_settings(model, self.cfg, folder)
         return before, after, model.search
 
@@ -112,6 +120,17 @@ class FineTuning:
         return [tally.hmean for tally in sweep(truths, found, matcher("iou"), thresholds)]
 
 
+def _decodable(images: list[LabelledImage]) -> list[LabelledImage]:
+    whole = []
+    for image in images:
+        try:
+            Picture(image.path or "").resized((1, 1))
+            whole.append(image)
+        except InputError as error:
+            warnings.warn(f"skipped {error}", stacklevel=1)
+    return whole
+
+
 def _usual_and_best_side(images: list[LabelledImage]) -> tuple[int, int]:
     """The images' usual long side, and the one at which their smaller text suits the network."""
     sides, best = [], []
@@ -133,6 +152,7 @@ def _configure(model: str, usual_side: int, long_side: int) -> CfgNode:
     zoom = long_side / min(usual_side, cfg.INPUT.MAX_SIZE_TRAIN)
     crop = cfg.INPUT.TEXT_CROP
     crop.SCALES, crop.SCALE_SAMPLING = (round(0.7 * zoom, 3), round(1.4 * zoom, 3)), "range"
+    crop.SIZE = min(crop.SIZE, long_side)
     crop.TURN, crop.ANY_TURN_SHARE, crop.COLOUR_SHARE = 5.0, 0.03, 0.5
     cfg.DATALOADER.CACHE_GIB = 2.0
     cfg.DATALOADER.NUM_WORKERS = 0 if cfg.MODEL.DEVICE == "cpu" else 4

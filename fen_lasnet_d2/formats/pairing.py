@@ -27,17 +27,18 @@ class NameIndex:
     """Finds, among some images' paths, the one that another path most plainly means."""
 
     def __init__(self, names: Iterable[PurePosixPath]) -> None:
-        self._by_tail: dict[tuple[str, ...], list[PurePosixPath]] = defaultdict(list)
+        self._by_path: dict[tuple[str, ...], list[PurePosixPath]] = defaultdict(list)
+        self._by_stem: dict[tuple[str, ...], list[PurePosixPath]] = defaultdict(list)
         for name in names:
             parts = _comparable(name)
-            for start in range(len(parts)):
-                self._by_tail[parts[start:]].append(name)
+            self._by_path[parts].append(name)
+            self._by_stem[parts[-1:]].append(name)
 
     def find(self, wanted: PurePosixPath) -> PurePosixPath | None:
         parts = _comparable(wanted)
-        # The whole path settles most cases, and keeps sets of many like-named images linear.
-        whole = [name for name in self._by_tail.get(parts, []) if len(name.parts) == len(parts)]
-        candidates = whole or self._by_tail.get(parts[-1:], [])
+        # A path that ends in an image's own folders and name settles it at once.
+        tails = (self._by_path.get(parts[start:]) for start in range(max(len(parts) - 1, 1)))
+        candidates = next(filter(None, tails), None) or self._by_stem.get(parts[-1:], [])
         if len(candidates) < 2:
             return candidates[0] if candidates else None
         ranked = sorted(candidates, key=lambda name: _likeness(wanted, name), reverse=True)

@@ -19,7 +19,7 @@ def is_line(line: str) -> bool:
 
 
 def looks_like(line: str) -> bool:
-    """Also a line in pixels, which is better refused than read as a quad that starts at its class."""
+    """Also a line in pixels, better refused than read as a quad that starts at its class."""
     return is_line(line) or (line.startswith("0 ") and _LINE.fullmatch(line) is not None)
 
 

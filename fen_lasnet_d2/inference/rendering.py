@@ -13,11 +13,13 @@ _FRACTION_BITS = 4
 
 
 def draw_outlines(pixels: Pixels, polygons: Iterable[Array], colour: tuple[int, int, int]) -> None:
-    """Draw in place, with a dark edge that keeps the line visible on any ground."""
+    """Draw in place, with a shadow that keeps the line visible on any ground."""
     points = [np.rint((each - 0.5) * 2**_FRACTION_BITS).astype(np.int32) for each in polygons]
-    width = max(round(min(pixels.shape[:2]) / 700), 1)
-    cv2.polylines(pixels, points, True, (0, 0, 0), width + 1, cv2.LINE_AA, _FRACTION_BITS)
-    cv2.polylines(pixels, points, True, colour, width, cv2.LINE_AA, _FRACTION_BITS)
+    width = max(round(min(pixels.shape[:2]) / 900), 1)
+    shadows = [each + 2**_FRACTION_BITS for each in points]
+    cv2.polylines(pixels, shadows, True, (0, 0, 0), width, cv2.LINE_AA, _FRACTION_BITS)
+    for _ in range(2):  # One pass leaves a thin smoothed line half transparent.
+        cv2.polylines(pixels, points, True, colour, width, cv2.LINE_AA, _FRACTION_BITS)
 
 
 def straighten(pixels: Pixels, box: Array, margin: float) -> Pixels:

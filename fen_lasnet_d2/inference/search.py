@@ -33,7 +33,7 @@ class Search:
     """
     Attributes:
         threshold: the lowest score that is reported.
-        long_side: look only at this size.
+        long_side: look only at this size; with `short_sides`, at no larger one.
         short_sides: the multi-scale test: look at each of these sizes, and merge by NMS.
         first_side: the short side of the first look at a photo, when neither size is given.
         zoom: the most that a picture is enlarged to reach `first_side`.
@@ -52,8 +52,6 @@ class Search:
             raise InputError(f"the long side must be at most {MAX_LONG_SIDE}, not {self.long_side}")
         if not all(0 < side <= MAX_LONG_SIDE for side in self.short_sides):
             raise InputError(f"short sides are from 1 to {MAX_LONG_SIDE}, not {self.short_sides}")
-        if self.long_side and self.short_sides:
-            raise InputError("give a long side or short sides, not both")
 
 
 class _Level(NamedTuple):
@@ -80,11 +78,10 @@ def find_text(picture: Picture, look: Look, search: Search) -> tuple[Array, Arra
     if min(picture.size) < _LEAST_SIDE:
         picture.pixels()  # A damaged file is an error at any size.
         return np.zeros((0, 5)), np.zeros(0)
-    if search.long_side:
-        boxes, scores = _join([look_at(search.long_side / max(picture.size))], search.threshold)
-    elif search.short_sides:
-        most = MAX_LONG_SIDE / max(picture.size)
-        levels = [look_at(min(side / min(picture.size), most)) for side in search.short_sides]
+    if search.long_side or search.short_sides:
+        most = (search.long_side or MAX_LONG_SIDE) / max(picture.size)
+        scales = [min(side / min(picture.size), most) for side in search.short_sides] or [most]
+        levels = [look_at(scale) for scale in scales]
         boxes, scores = _suppress(levels, [each.scores >= search.threshold for each in levels])
     else:
         boxes, scores = _join(_explore(picture, look_at, search), search.threshold)

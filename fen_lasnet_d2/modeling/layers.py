@@ -70,7 +70,7 @@ class _Depthwise(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None, None]:
         (gradient,), (input, weight) = gradients, context.saved_tensors
-        stride, padding = context.settings
+        gradient, (stride, padding) = gradient.to(input.dtype), context.settings
         batch, channels, rows, columns = input.shape
         dtype = input.dtype if stride == (1, 1) else torch.promote_types(input.dtype, torch.float32)
 

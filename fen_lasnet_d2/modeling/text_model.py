@@ -1,6 +1,7 @@
 """What the two meta-architectures share: batching, and sizing images as `TextDetector` does."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -59,11 +60,14 @@ class TextModel(nn.Module):
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
         if cfg.INPUT.FORMAT != "RGB":
             raise InputError(f"{cls.__name__} needs INPUT.FORMAT: RGB")
+        search = Search(**arguments_of(cfg.TEST.TEXT))
+        if short_side := cfg.INPUT.MIN_SIZE_TEST:
+            search = replace(search, short_sides=(short_side,), long_side=cfg.INPUT.MAX_SIZE_TEST)
         return {
             "backbone": build_backbone(cfg),
             "pixel_mean": cfg.MODEL.PIXEL_MEAN,
             "pixel_std": cfg.MODEL.PIXEL_STD,
-            "search": Search(**arguments_of(cfg.TEST.TEXT)),
+            "search": search,
             "frozen_statistics": cfg.MODEL.FROZEN_STATISTICS,
         }
 

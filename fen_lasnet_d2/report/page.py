@@ -30,7 +30,7 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 1100px; margin: 2em auto
 .figure b { display: block; font-size: 2em }
 td, th { padding: 1px 8px; text-align: right; white-space: nowrap }
 caption { text-align: left; font-weight: bold }
-figure { margin: 0; flex: 0 1 520px } img, svg { max-width: 100% } img { max-height: 700px }
+figure { margin: 0; flex: 1 1 100% } img, svg { max-width: 100% }
 .key { border-bottom: 4px solid; margin-right: 1em }
 """
 

@@ -62,6 +62,18 @@ def test_evaluate_counts_a_missing_result_as_no_detections(tmp_path, truth, comm
     assert "1 of 2 images have no result" in messages
 
 
+def test_results_pair_with_like_named_images_by_their_folders(tmp_path, command):
+    lines = []
+    for folder, left in (("a", 0), ("b", 50)):
+        quad = [[left, 0], [left + 40, 0], [left + 40, 20], [left, 20]]
+        (tmp_path / "set" / folder).mkdir(parents=True)
+        (tmp_path / "set" / folder / "x.txt").write_text(",".join(str(v) for p in quad for v in p))
+        lines.append(json.dumps({"image": f"/a/b/{folder}/x.jpg", "detections": [{"quad": quad}]}))
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    output = command("evaluate", tmp_path / "set", tmp_path / "a.jsonl", "--json")[1]
+    assert json.loads(output)["hmean"] == 1
+
+
 def test_results_for_other_images_are_an_error(tmp_path, truth, command):
     (tmp_path / "a.jsonl").write_text('{"image": "other.jpg", "detections": []}\n')
     status, output, messages = command("evaluate", truth, tmp_path / "a.jsonl")

@@ -1,6 +1,8 @@
+import itertools
 import json
 import re
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from helpers import ROOT, blank_image, python, write_lines
@@ -26,7 +28,17 @@ def pairs(tmp_path):
     return tmp_path / "set"
 
 
-def test_fine_tuning_gives_a_better_model_that_every_interface_takes(tmp_path, pairs, command):
+@pytest.fixture
+def clock(monkeypatch):
+    """Each look at it takes a fifth of a second, so every machine trains for the same steps."""
+    steady = SimpleNamespace(monotonic=itertools.count(0, 0.2).__next__)
+    for module in ("cli.train", "engine.finetuning", "engine.hooks"):
+        monkeypatch.setattr(f"fen_lasnet_d2.{module}.time", steady)
+
+
+def test_fine_tuning_gives_a_better_model_that_every_interface_takes(
+    tmp_path, pairs, command, clock
+):
     model = shutil.copytree(locate("words"), tmp_path / "my model")
     assert command("train", pairs, "--output", model)[0] == 1
     status, output, messages = command(

@@ -1,4 +1,5 @@
 from itertools import islice
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -57,6 +58,15 @@ def test_a_stream_started_late_equals_the_unbroken_one():
 def test_sets_are_mixed_by_share():
     samples = MixedSamples([[{}], [{}] * 50], (3, 1), lambda record: record["dataset"], seed=0)
     assert np.mean([samples[i] for i in range(2000)]) == pytest.approx(0.25, abs=0.03)
+
+
+def test_a_cut_off_image_is_skipped_with_a_warning(tmp_path):
+    good = load_records("synthetic_val")[0]
+    (tmp_path / "cut.jpg").write_bytes(Path(good["file_name"]).read_bytes()[:2000])
+    records = [good, good | {"file_name": str(tmp_path / "cut.jpg")}]
+    samples = MixedSamples([records], [1], TextMapper(), seed=0)
+    with pytest.warns(UserWarning, match=r"cut\.jpg"):
+        assert {samples[i]["file_name"] for i in range(8)} == {good["file_name"]}
 
 
 def test_the_cache_stays_within_its_size():

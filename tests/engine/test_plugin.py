@@ -21,6 +21,14 @@ def test_default_predictor_gives_what_text_detector_gives():
     np.testing.assert_allclose(found.scores, wanted.scores, atol=0.01)
 
 
+def test_detectron2s_own_test_size_is_followed():
+    sizes = "INPUT.MIN_SIZE_TEST", 20, "INPUT.MAX_SIZE_TEST", 999
+    assert (
+        len(DefaultPredictor(get_config("words.yaml", sizes))(np.asarray(sign()[0]))["instances"])
+        == 0
+    )
+
+
 @pytest.mark.parametrize("kind", ["upright", "rotated", "masks"])
 def test_the_evaluator_scores_any_models_output(tmp_path, kind):
     blank_image(tmp_path / "a.jpg")
