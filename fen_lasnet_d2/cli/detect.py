@@ -54,6 +54,7 @@ def run(options: Namespace) -> int:
             long_side=options.long_side,
             short_sides=options.short_sides,
             threads=options.threads,
+            streams=0 if options.inputs[1:] or os.path.isdir(options.inputs[0]) else 1,
             precision=options.precision,
         )
         earlier = read_journal(journal) if journal and options.resume else ()

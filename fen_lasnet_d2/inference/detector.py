@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar, overload
 
+import cv2
+
 from ..errors import InputError, needing_detectron2
 from ..geometry.boxes import Array
 from ..geometry.decoding import Candidates, decode
@@ -37,6 +39,7 @@ class TextDetector:
         long_side: int | None = None,
         short_sides: Sequence[int] = (),
         threads: int = 0,
+        streams: int = 1,
         precision: str = "auto",
     ) -> None:
         """
@@ -47,12 +50,18 @@ class TextDetector:
             long_side: resize every image to this, rather than choose sizes to suit it.
             short_sides: look at each of these sizes, and merge what is found.
             threads: how many cores the network uses on "cpu"; 0 for all.
+            streams: how many images share those cores at once. More than 1 does more images a
+                second, and each one more slowly; 0 is one for each core.
             precision: on "cpu", "int8" or "float32". "auto" is int8 where the model has it.
         """
-        if precision not in PRECISIONS or threads < 0:
-            raise InputError(f"precision is one of {PRECISIONS}, and threads is 0 or more")
+        if precision not in PRECISIONS or min(threads, streams) < 0:
+            raise InputError(
+                f"precision is one of {PRECISIONS}, and threads and streams are 0 or more"
+            )
         self.folder = locate(model)
         self.device, self.threads, self.precision = str(device), threads, precision
+        self._workers = min(threads or cv2.getNumberOfCPUs(), _MOST_WORKERS)
+        self._streams = streams or self._workers
         self._settings = ModelSettings.read(self.folder)
         given: dict[str, Any] = {} if threshold is None else {"threshold": threshold}
         if long_side is not None or short_sides:
@@ -76,12 +85,11 @@ class TextDetector:
 
     def in_parallel(self, work: Callable[[T], U], items: Iterable[T]) -> Generator[U, None, None]:
         """`map(work, items)`, lazily and in order, on enough threads to keep the network busy."""
-        workers = min(self.threads or os.cpu_count() or 1, _MOST_WORKERS)
-        pool, running = ThreadPoolExecutor(workers + (workers > 1)), deque[Future[U]]()
+        pool, running = ThreadPoolExecutor(self._workers), deque[Future[U]]()
         try:
             for item in items:
                 running.append(pool.submit(work, item))
-                while running and (len(running) > 2 * workers or running[0].done()):
+                while running and (len(running) > 4 * self._workers or running[0].done()):
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
@@ -114,5 +122,5 @@ class TextDetector:
         if self.precision == "int8" and not has_int8:
             raise InputError("has no int8 graph; export it with --calibrate", self.folder)
         graph = INT8_GRAPH if has_int8 and self.precision != "float32" else FLOAT_GRAPH
-        network = Network(self.folder / graph, self.threads)
+        network = Network(self.folder / graph, self.threads, self._streams)
         return partial(network, read=partial(Candidates.in_maps, decoding=decoding))

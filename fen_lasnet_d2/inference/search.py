@@ -18,14 +18,16 @@ Look = Callable[[Pixels], tuple[Array, Array]]
 MAX_LONG_SIDE = 16384
 
 # Text heights, in the pixels that the network sees.
-_TOO_SMALL, _COMFORTABLE, _BEST, _LARGE = 13, 20, 36, 60
-_PAGE_WORDS = 25
-_THUMBNAIL_PIXELS = 250_000
+_TOO_SMALL, _COMFORTABLE, _BEST, _LARGE, _TOO_LARGE = 13, 20, 36, 60, 100
+_PAGE_WORDS = 20
+_LIKELY = 0.7
+_THUMBNAIL_PIXELS = 160_000
 _MOST_ZOOM = 3.0
 _MOST_ZOOMED_PIXELS = 20_000_000
 # Past what most cameras save, a picture is taken to be large for the sake of its detail.
 _POSTER_PIXELS = 26_000_000
-_LEAST_SIDE = 6
+# No word fits in less than this, across and along.
+_LEAST_SIDES = (6, 16)
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def find_text(picture: Picture, look: Look, search: Search) -> tuple[Array, Arra
         boxes, scores = look(picture.resized(size))
         return _Level(scale, scale_boxes(boxes, np.divide(picture.size, size)), scores)
 
-    if min(picture.size) < _LEAST_SIDE:
+    if np.less(sorted(picture.size), _LEAST_SIDES).any():
         picture.pixels()  # A damaged file is an error at any size.
         return np.zeros((0, 5)), np.zeros(0)
     if search.long_side or search.short_sides:
@@ -95,21 +97,22 @@ def _explore(picture: Picture, look_at: Callable[[float], _Level], search: Searc
     most = min(_MOST_ZOOM, max((_MOST_ZOOMED_PIXELS / area) ** 0.5, 1))
     first = min(search.first_side / min(picture.size), search.zoom, most)
     finest = max(first, 0.5) if area > _POSTER_PIXELS else first
-    if first < 1 and _is_artwork(picture.resized(picture.scaled_size(first))):
-        finest = 1.0
+    is_artwork = _is_artwork(picture.resized(picture.scaled_size(min(first, 1))))
+    if is_artwork:
+        finest = max(finest, 1.0)
 
     levels = [look_at(finest)]
-    heights = levels[0].heights
-    is_cheap = area * finest**2 < _THUMBNAIL_PIXELS
+    heights = levels[0].heights[levels[0].scores > _LIKELY]
     small = heights[heights < _TOO_SMALL]
-    if len(small) >= max(1 if is_cheap else _PAGE_WORDS, len(heights) / 2):
+    enough = _PAGE_WORDS if is_artwork else 3 * _PAGE_WORDS
+    if len(small) >= max(1 if area < _THUMBNAIL_PIXELS else enough, len(heights) / 2):
         finer = min(finest * _COMFORTABLE / max(float(np.median(small)), 1), most)
         if finer > 1.2 * finest:
             levels.insert(0, look_at(finer))
 
-    while min(picture.size) * levels[-1].scale > 1.5 * _LARGE:
+    while min(picture.size) * levels[-1].scale > _TOO_LARGE:
         last = levels[-1]
-        if last.scale <= first and len(last.scores) and last.heights.max() < _LARGE:
+        if last.scale <= first and len(last.scores) and last.heights.max() < _TOO_LARGE:
             break
         levels.append(look_at(last.scale / 3))
     return levels

@@ -3,6 +3,7 @@
 Tiles are joined before boxes are decoded, so a word that crosses a seam is never cut.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import product
 
@@ -54,8 +55,9 @@ def scan(pixels: Pixels, network: Callable[[Pixels], Candidates], stride: int) -
 
 def _spans(length: int, tile: int) -> Iterator[tuple[slice, slice]]:
     """Along one axis: what each tile sees, and the part that it answers for."""
-    for start in range(0, length, tile):
-        stop = min(start + tile, length)
+    step = math.ceil(length / math.ceil(length / tile) / SIZE_MULTIPLE) * SIZE_MULTIPLE
+    for start in range(0, length, step):
+        stop = min(start + step, length)
         yield slice(max(start - _CONTEXT, 0), stop + _CONTEXT), slice(start, stop)
 
 

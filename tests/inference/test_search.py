@@ -45,8 +45,8 @@ def test_a_page_of_1500_words(detector):
 def test_a_poster_keeps_small_print_whole_across_seams_and_its_headline(detector, monkeypatch):
     image = Image.new("RGB", (9000, 7000), "white")
     quads = [write(image, "Festival", (900, 300), 1500)]
-    quads += flat(write_lines(image, (100, 3826, 8900, 3900), 22))
-    quads += [write(image, "International", (1280 * i - 70, 5108), 24) for i in range(1, 7)]
+    quads += flat(write_lines(image, (100, 3540, 8900, 3610), 22))
+    quads += [write(image, "International", (1152 * i - 70, 4724), 24) for i in range(1, 7)]
     seen, network = [], detector._network
     monkeypatch.setattr(detector, "_network", lambda view: seen.append(view.size) or network(view))
     found = detector(image).quads
