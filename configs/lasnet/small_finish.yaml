@@ -13,5 +13,7 @@ DATASETS:
   TRAIN: [icdar2015_train, total_text_train, icdar2013_train, scenes_train, prose_train]
   TRAIN_SHARES: [50, 20, 4, 21, 5]
 SOLVER: {BASE_LR: 0.0006, WEIGHT_DECAY: 0.0, WARMUP_ITERS: 50, IMS_PER_BATCH: 8, MAX_ITER: 6000}
-TEST: {EVAL_PERIOD: 0}
+TEST:
+  EVAL_PERIOD: 0
+  TEXT: {THRESHOLD: 0.82}
 OUTPUT_DIR: output/lasnet-small-finish

@@ -9,6 +9,8 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ..errors import InputError
 from ..geometry.boxes import Array
 from ..images import Pixels
@@ -16,12 +18,13 @@ from ..images import Pixels
 T = TypeVar("T")
 
 _CONVERTER = "openvino.tools.ovc"
-_IMPORT_LOCK = threading.Lock()
+_SMALL_VIEW = 200_000
+_FIRST_USE_LOCK = threading.Lock()
 
 
 def import_openvino() -> Any:
     """OpenVINO without its model converter, which reports to Intel when it is imported."""
-    with _IMPORT_LOCK:
+    with _FIRST_USE_LOCK:
         if "openvino" not in sys.modules:
             sys.modules[_CONVERTER] = None  # type: ignore[assignment]
             try:
@@ -57,18 +60,25 @@ class Network:
             "ENABLE_CPU_PINNING": False,
         }
         try:
-            self._compiled = core().compile_model(str(graph), "CPU", settings)
+            compiled = core().compile_model(str(graph), "CPU", settings)
         except RuntimeError as error:
             cause = str(error).strip().splitlines()[-1]
             raise InputError(f"cannot be loaded: {cause}", graph) from error
-        self._idle: SimpleQueue[Any] = SimpleQueue()
+        # A change of size costs milliseconds, and a thumbnail follows each photo, so small views
+        # get a copy of their own. Copying is several times faster than compiling.
+        copies = compiled, core().import_model(compiled.export_model(), "CPU", settings)
+        self._copies = [(copy, SimpleQueue[Any]()) for copy in copies]
+        # The bindings deadlock if two threads make their first call at once, so it is made here.
+        with _FIRST_USE_LOCK:
+            self(np.zeros((32, 32, 3), np.uint8), np.copy)
 
     def __call__(self, pixels: Pixels, read: Callable[[Array], T]) -> T:
         """What `read` makes of one (height, width, 3) image's maps, which it must not keep."""
+        compiled, idle = self._copies[pixels.size < 3 * _SMALL_VIEW]
         try:
-            request = self._idle.get_nowait()
+            request = idle.get_nowait()
         except Empty:
-            request = self._compiled.create_infer_request()
+            request = compiled.create_infer_request()
         result = read(request.infer(pixels[None], share_inputs=True, share_outputs=True)[0][0])
-        self._idle.put(request)
+        idle.put(request)
         return result

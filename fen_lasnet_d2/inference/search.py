@@ -18,7 +18,7 @@ Look = Callable[[Pixels], tuple[Array, Array]]
 MAX_LONG_SIDE = 16384
 
 # Text heights, in the pixels that the network sees.
-_TOO_SMALL, _COMFORTABLE, _BEST, _LARGE, _TOO_LARGE = 13, 20, 36, 60, 100
+_TOO_SMALL, _COMFORTABLE, _BEST, _LARGE = 13, 20, 48, 96
 _PAGE_WORDS = 20
 _LIKELY = 0.7
 _THUMBNAIL_PIXELS = 160_000
@@ -44,7 +44,7 @@ class Search:
     threshold: float = 0.8
     long_side: int = 0
     short_sides: Sequence[int] = ()
-    first_side: int = 900
+    first_side: int = 800
     zoom: float = 1.25
 
     def __post_init__(self) -> None:
@@ -92,7 +92,7 @@ def find_text(picture: Picture, look: Look, search: Search) -> tuple[Array, Arra
 
 
 def _explore(picture: Picture, look_at: Callable[[float], _Level], search: Search) -> list[_Level]:
-    """Levels from fine to coarse. A photo needs one, unless its text is very large."""
+    """Levels from fine to coarse. A photo needs one, and a glance at a fifth of that size."""
     area = picture.size[0] * picture.size[1]
     most = min(_MOST_ZOOM, max((_MOST_ZOOMED_PIXELS / area) ** 0.5, 1))
     first = min(search.first_side / min(picture.size), search.zoom, most)
@@ -110,12 +110,17 @@ def _explore(picture: Picture, look_at: Callable[[float], _Level], search: Searc
         if finer > 1.2 * finest:
             levels.insert(0, look_at(finer))
 
-    while min(picture.size) * levels[-1].scale > _TOO_LARGE:
+    # Text far too large for a look leaves no trace in it, so a glance always follows.
+    while min(picture.size) * levels[-1].scale > _LARGE * (1 if _has_large_text(levels[-1]) else 2):
         last = levels[-1]
-        if last.scale <= first and len(last.scores) and last.heights.max() < _TOO_LARGE:
-            break
-        levels.append(look_at(last.scale / 3))
+        levels.append(
+            look_at(last.scale / (3 if last.scale > first or _has_large_text(last) else 5))
+        )
     return levels
+
+
+def _has_large_text(level: _Level) -> bool:
+    return bool((level.heights > _LARGE).any())
 
 
 def _is_artwork(pixels: Pixels) -> bool:
@@ -126,10 +131,11 @@ def _is_artwork(pixels: Pixels) -> bool:
 
 def _join(levels: list[_Level], threshold: float) -> tuple[Array, Array]:
     """A coarser level adds only text that was large for the finer."""
-    wanted = [levels[0].scores >= threshold] + [
-        (level.scores >= threshold) & (level.heights * finer.scale / level.scale > _LARGE)
-        for finer, level in pairwise(levels)
-    ]
+    wanted = [levels[0].scores >= threshold]
+    for finer, level in pairwise(levels):
+        # Up to about half as large again, the finer level would at least have seen something.
+        least = _LARGE * (1 if _has_large_text(finer) else 1.5) * level.scale / finer.scale
+        wanted.append((level.scores >= threshold) & (level.heights > least))
     return _suppress(levels, wanted)
 
 

@@ -62,13 +62,20 @@ def test_one_word_filling_a_photo(detector, word, size):
     assert hmean([quad], detector(photographed(image)).quads) == 1
 
 
-def test_an_ordinary_photo_takes_one_look(detector, monkeypatch):
+def test_a_huge_word_among_small_ones(detector):
+    image = Image.new("RGB", (4000, 2250), (40, 90, 160))
+    quads = [write(image, "OPEN", (200, 600), 1350, "white")]
+    quads += flat(write_lines(image, (300, 200, 1500, 300), 70, fill="white"))
+    assert hmean(quads, detector(photographed(image)).quads) == 1
+
+
+def test_an_ordinary_photo_takes_one_look_and_a_glance(detector, monkeypatch):
     image = Image.new("RGB", (4000, 3000), "grey")
     quads = flat(write_lines(image, (500, 500, 2500, 1200), 100))
     looks, network = [], detector._network
     monkeypatch.setattr(detector, "_network", lambda view: looks.append(view) or network(view))
     assert hmean(quads, detector(photographed(image)).quads) == 1
-    assert len(looks) == 1
+    assert [view.shape[:2] for view in looks] == [(800, 1088), (160, 224)]
 
 
 def textless(kind):
