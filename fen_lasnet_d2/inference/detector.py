@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, TypeVar, overload
 
 import cv2
+import numpy as np
 
 from ..errors import InputError, needing_detectron2
 from ..geometry.boxes import Array
@@ -113,6 +114,9 @@ class TextDetector:
         return decode(scan(pixels, self._network, stride), stride, self._settings.decoding)
 
     def _load(self) -> Callable[[Pixels], Candidates]:
+        # Once it has seen a block this large freed, glibc reuses memory from one image to the
+        # next. Otherwise it hands each image's buffers back, and faults their pages in again.
+        np.empty(30 * 2**20, np.uint8)
         decoding = self._settings.decoding
         if self.device != "cpu":
             with needing_detectron2(f"device {self.device!r}"):
