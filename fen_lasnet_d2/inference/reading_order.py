@@ -105,7 +105,9 @@ def _cut(block: list[_Placed]) -> list[list[_Placed]]:
     for row in rows:
         own = _union([(each.left, each.right) for each in row])
         joined = _union(spans + own)
-        if parts and are_columns(joined) and len(joined) >= max(len(spans), len(own)):
+        # Within columns, a row may have more gaps of its own, as a table's does.
+        fewest = len(spans) if are_columns(spans) else max(len(spans), len(own))
+        if parts and are_columns(joined) and len(joined) >= fewest:
             parts[-1] += row
             spans = joined
         else:

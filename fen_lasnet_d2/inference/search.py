@@ -18,7 +18,7 @@ Look = Callable[[Pixels], tuple[Array, Array]]
 MAX_LONG_SIDE = 16384
 
 # Text heights, in the pixels that the network sees.
-_TOO_SMALL, _COMFORTABLE, _BEST, _LARGE = 13, 20, 48, 96
+_TOO_SMALL, _SMALL_PRINT, _COMFORTABLE, _BEST, _LARGE = 13, 17, 20, 48, 96
 _PAGE_WORDS = 20
 _LIKELY = 0.7
 _THUMBNAIL_PIXELS = 160_000
@@ -103,12 +103,15 @@ def _explore(picture: Picture, look_at: Callable[[float], _Level], search: Searc
 
     levels = [look_at(finest)]
     heights = levels[0].heights[levels[0].scores > _LIKELY]
-    small = heights[heights < _TOO_SMALL]
-    enough = _PAGE_WORDS if is_artwork else 3 * _PAGE_WORDS
+    is_page = is_artwork and len(heights) >= _PAGE_WORDS
+    small = heights[heights < (_SMALL_PRINT if is_page else _TOO_SMALL)]
+    enough = _PAGE_WORDS * (1 if is_page else 3)
     if len(small) >= max(1 if area < _THUMBNAIL_PIXELS else enough, len(heights) / 2):
         finer = min(finest * _COMFORTABLE / max(float(np.median(small)), 1), most)
         if finer > 1.2 * finest:
             levels.insert(0, look_at(finer))
+    if is_page:  # Among clean print, a doubtful word is likelier than in a street: double its odds.
+        levels[0] = levels[0]._replace(scores=2 * levels[0].scores / (1 + levels[0].scores))
 
     # Text far too large for a look leaves no trace in it, so a glance always follows.
     while min(picture.size) * levels[-1].scale > _LARGE * (1 if _has_large_text(levels[-1]) else 2):

@@ -38,6 +38,12 @@ LAYOUTS = {
         block(100, -40, 1, 6) + block(0, 0, 6) + block(350, 0, 4) + block(0, 200, 2, 8)
     ),
     "short heading": block(280, -40, 1, 1, 100) + block(0, 0, 5) + block(350, 0, 5),
+    "table in a column": [
+        *block(100, -40, 1, 6),
+        *block(0, 0, 5),
+        *block(350, 0, 2),
+        *(line for row in (2, 3) for left in (350, 560) for line in block(left, 28 * row, 1, 1)),
+    ],
     "receipt": [
         line for row in range(4) for line in block(0, 28 * row, 1, 2) + block(300, 28 * row, 1, 1)
     ],
