@@ -73,7 +73,7 @@ def is_long_polygon(line: str) -> bool:
     points = parse_polygon(line, "").polygon
     worded = bool(match[2]) and not match[2][0].isdigit()
     # Groups of digits, read as corners, would mostly lie far from the word.
-    compact = np.ptp(points, axis=0).max() < 3 * np.ptp(points[:4], axis=0).max()
+    compact = bool(np.ptp(points, axis=0).max() < 3 * np.ptp(points[:4], axis=0).max())
     return (
         (worded or (compact and len(points) > 5))
         and len(points) > 4
