@@ -15,7 +15,7 @@ from fen_lasnet_d2.data.records import regions_of
 from fen_lasnet_d2.engine.checkpoints import TextCheckpointer, set_aside_earlier_run
 
 QUICK = "quick/lasnet.yaml"
-SHORT = ["MODEL.DEVICE", "cpu", "DATASETS.TEST", "()", "SOLVER.MAX_ITER", "24"]
+SHORT = ["MODEL.DEVICE", "cpu", "DATASETS.TEST", "()", "SOLVER.MAX_ITER", "60"]
 
 
 def last_metrics(folder):
@@ -86,9 +86,10 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
         *options,
         tmp_path,
     ]
-    for step, how, status in ((4, signal.SIGKILL, -9), (9, signal.SIGTERM, 143)):
+    for how, status in ((signal.SIGKILL, -9), (signal.SIGTERM, 143)):
+        saved = set(tmp_path.glob("*.pth"))
         job = subprocess.Popen(call, stdout=subprocess.DEVNULL)
-        while job.poll() is None and not (tmp_path / f"model_{step:07d}.pth").exists():
+        while job.poll() is None and set(tmp_path.glob("*.pth")) == saved:
             time.sleep(0.01)
         time.sleep(0.05)
         job.send_signal(how)
