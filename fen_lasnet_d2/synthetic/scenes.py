@@ -71,6 +71,10 @@ def _print(rng: Generator, sheet: Sheet) -> Scene:
     degrees = pick(rng, (0, 0, rng.normal(0, 1)))
     quad = boxes_to_quads(np.array([[size[0] / 2, size[1] / 2, *size, degrees]]))[0]
     _paste(scene, sheet, quad, [(sheet.ink, ink)])
+    for regions in (scene.words, scene.lines):  # The turn can push the last line off the picture.
+        regions[:] = [
+            r for r in regions if (abs(r.polygon.mean(axis=0) / size - 0.5) < 0.498).all()
+        ]
     return scene
 
 
