@@ -1,10 +1,12 @@
 """The training stream. Its n-th sample depends only on the seed and n, so a run resumes exactly."""
 
 import itertools
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from detectron2.config import CfgNode
@@ -13,6 +15,7 @@ from detectron2.utils import comm
 from torch.utils.data import DataLoader, Dataset
 
 from ..errors import InputError
+from .batches import Batch
 from .catalog import load_records
 from .mapper import TextMapper
 from .records import Record
@@ -46,6 +49,10 @@ class MixedSamples(Dataset[dict[str, Any]]):
         raise InputError("hardly any training image can be read: see `fen-lasnet check`")
 
 
+def _start_worker(_number: int) -> None:
+    cv2.setNumThreads(1)
+
+
 def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dict[str, Any]]:
     """Batches for this rank, from step `start_iter` on."""
     names, total, ranks = cfg.DATASETS.TRAIN, cfg.SOLVER.IMS_PER_BATCH, comm.get_world_size()
@@ -68,12 +75,20 @@ def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dic
             yield list(range(step * total + comm.get_rank(), (step + 1) * total, ranks))
 
     seed = cfg.SEED if cfg.SEED >= 0 else int(comm.shared_random_seed())
+    mapper, workers = TextMapper(cfg, is_train=True), cfg.DATALOADER.NUM_WORKERS
+    forked = workers > 0 and sys.platform == "linux"
+    if forked:  # The workers then share one cache.
+        mapper.preload(each | {"dataset": n} for n, records in enumerate(sets) for each in records)
+    else:
+        mapper.cache_room //= max(workers, 1)
     packed = [DatasetFromList(records, copy=False) for records in sets]
     return DataLoader(
-        MixedSamples(packed, shares, TextMapper(cfg, is_train=True), seed),
+        MixedSamples(packed, shares, mapper, seed),
         batch_sampler=batches(),
-        num_workers=cfg.DATALOADER.NUM_WORKERS,
-        collate_fn=list,
+        num_workers=workers,
+        multiprocessing_context="fork" if forked else None,
+        worker_init_fn=_start_worker,
+        collate_fn=Batch,
         pin_memory=cfg.MODEL.DEVICE != "cpu",
         generator=torch.Generator(),
     )

@@ -1,16 +1,23 @@
 """From a dataset record to a model's input."""
 
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.structures import Boxes, Instances, RotatedBoxes
 
+from ..errors import InputError
 from ..geometry.boxes import Array, Mask, bounds, boxes_to_quads
 from ..images import Picture, Pixels
 from .augmentation import TextCrop, fit_boxes
 from .records import Record, regions_of
+
+_NEARLY_FULL = 2**25
 
 
 class TextMapper:
@@ -37,7 +44,7 @@ class TextMapper:
         """
         self.crop, self.longest_side, self.rotated = crop, longest_side, rotated
         self._cache: dict[tuple[str, object], tuple[Pixels, Array, Mask]] = {}
-        self._cache_room = cache_bytes
+        self.cache_room = cache_bytes
 
     @classmethod
     def from_config(cls, cfg: CfgNode, is_train: bool = True) -> dict[str, Any]:
@@ -47,9 +54,7 @@ class TextMapper:
         return {
             "crop": TextCrop(**{key.lower(): value for key, value in cfg.INPUT.TEXT_CROP.items()}),
             "longest_side": cfg.INPUT.MAX_SIZE_TRAIN,
-            "cache_bytes": int(
-                cfg.DATALOADER.CACHE_GIB * 2**30 / max(cfg.DATALOADER.NUM_WORKERS, 1)
-            ),
+            "cache_bytes": int(cfg.DATALOADER.CACHE_GIB * 2**30),
             "rotated": rotated,
         }
 
@@ -68,6 +73,18 @@ class TextMapper:
         passed_on = {key: value for key, value in record.items() if key != "annotations"}
         return passed_on | {"image": image, "instances": instances}
 
+    def preload(self, records: Iterable[Record]) -> None:
+        """Fill the cache now, on every core, and keep nothing more afterwards."""
+
+        def load(record: Record) -> None:
+            if self.cache_room > _NEARLY_FULL:
+                with suppress(InputError):  # It is reported when it is drawn.
+                    self._load(record)
+
+        with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
+            list(pool.map(load, records))
+        self.cache_room = 0
+
     def _load(self, record: Record) -> tuple[Pixels, Array, Mask]:
         # Two sets may label one photo differently.
         key = record["file_name"], (record.get("dataset"), record.get("image_id"))
@@ -76,7 +93,7 @@ class TextMapper:
         picture = Picture(record["file_name"])
         scale = min(self.longest_side / max(picture.size), 1) or 1
         loaded = picture.resized(picture.scaled_size(scale)), *fit_boxes(regions_of(record), scale)
-        if loaded[0].nbytes <= self._cache_room:
-            self._cache_room -= loaded[0].nbytes
+        if loaded[0].nbytes <= self.cache_room:
+            self.cache_room -= loaded[0].nbytes
             self._cache[key] = loaded
         return loaded

@@ -37,7 +37,7 @@ class _Maps(nn.Module):
         self.model = model
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return self.model.maps(pixels)
+        return self.model.dense(pixels)
 
 
 def export_model(
@@ -126,7 +126,7 @@ def _check(model: LASNet, folder: Path) -> None:
     """Tracing can freeze a size without a word, so compare at another."""
     pixels = generate(0, "plain", (352, 224)).pixels
     with torch.no_grad():
-        wanted = model.maps(torch.from_numpy(pixels)[None])[0].numpy()
+        wanted = model.dense(torch.from_numpy(pixels)[None])[0].numpy()
     got = Network(folder / FLOAT_GRAPH)(pixels, np.copy)
     if got.shape != wanted.shape or not np.allclose(got, wanted, _TOLERANCE, _TOLERANCE):
         raise InputError("the exported graph disagrees with PyTorch", folder / FLOAT_GRAPH)

@@ -71,6 +71,8 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
     # Each training process keeps decoded images in memory up to this size.
     cfg.DATALOADER.CACHE_GIB = 2.0
     cfg.SOLVER.OPTIMIZER = "SGD"
+    # A `torch.compile` mode for the training step, such as "reduce-overhead"; "" for none.
+    cfg.SOLVER.COMPILE = ""
     cfg.SOLVER.DECAY_PERIOD = 10_000
 
 

@@ -17,6 +17,10 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
+def mixed_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=wanted and has_bfloat16(device))
+
+
 def keep_freed_memory() -> None:
     """glibc hands each large tensor back to the kernel, and then faults its pages in again."""
     if platform.libc_ver()[0] == "glibc":

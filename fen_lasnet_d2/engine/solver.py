@@ -1,6 +1,5 @@
 """The optimizers and schedules that Detectron2 does not build."""
 
-from collections import defaultdict
 from typing import Any
 
 import torch
@@ -10,7 +9,7 @@ from fvcore.common.param_scheduler import LinearParamScheduler, MultiStepParamSc
 from torch import Tensor, nn
 
 from ..errors import InputError
-from .precision import has_bfloat16
+from .muon import Muon
 
 
 def build_optimizer(cfg: CfgNode, model: nn.Module) -> torch.optim.Optimizer:
@@ -49,46 +48,3 @@ def build_scheduler(cfg: CfgNode, optimizer: torch.optim.Optimizer) -> Any:
 def _is_hidden(weight: Tensor) -> bool:
     """A matrix between two wide layers: not a norm, a bias, a depthwise filter or a predictor."""
     return weight.ndim > 1 and min(weight.shape[:2]) >= 16
-
-
-class Muon(torch.optim.AdamW):
-    """Orthogonalised momentum for the first group, and AdamW for the rest.
-
-    PyTorch's own Muon refuses convolutions. Steps are scaled to AdamW's size, so they share a rate.
-    """
-
-    momentum = 0.9
-
-    @torch.no_grad()
-    def step(self, closure: None = None) -> None:  # type: ignore[override]
-        group, by_shape = self.param_groups[0], defaultdict(list)
-        for weight in group["params"]:
-            if weight.grad is not None:
-                if not self.state[weight]:
-                    self.state[weight] = {"step": torch.zeros(()), "mean": torch.zeros_like(weight)}
-                mean = self.state[weight]["mean"].lerp_(weight.grad, 1 - self.momentum)
-                update = weight.grad.lerp_(mean, self.momentum).flatten(1)
-                by_shape[update.shape].append((weight, update))
-                weight.grad = None  # AdamW passes over it.
-        for shape, pairs in by_shape.items():
-            directions = _orthogonalise(torch.stack([update for _, update in pairs]))
-            for (weight, _), direction in zip(pairs, directions, strict=True):
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.sub_(
-                    direction.reshape(weight.shape), alpha=group["lr"] * 0.2 * max(shape) ** 0.5
-                )
-        super().step()
-
-
-def _orthogonalise(matrices: Tensor) -> Tensor:
-    """Five Newton-Schulz steps bring every singular value of each matrix near 1."""
-    if matrices.shape[1] > matrices.shape[2]:
-        return _orthogonalise(matrices.mT).mT
-    result: Tensor = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    result = (result.bfloat16() if has_bfloat16(result.device) else result).contiguous()
-    for _ in range(5):
-        gram = result @ result.mT
-        result = result.baddbmm(
-            gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), result, beta=3.4445
-        )
-    return result

@@ -1,11 +1,11 @@
 """Detectron2's `DefaultTrainer`, set up for text."""
 
 import logging
-import math
 import time
 import warnings
 import weakref
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import torch
@@ -16,13 +16,16 @@ from detectron2.modeling import build_model
 from detectron2.utils import comm
 from torch import nn
 
+from ..data.batches import Batch
 from ..data.catalog import load_records
 from ..data.loader import build_text_train_loader
 from ..data.mapper import TextMapper
+from ..modeling.text_model import TextModel
 from .checkpoints import TextCheckpointer
 from .evaluator import TextEvaluator
 from .hooks import SaveOnTermination
-from .precision import has_bfloat16, keep_freed_memory
+from .losses import LossLog
+from .precision import keep_freed_memory, mixed_precision
 from .solver import build_optimizer, build_scheduler
 
 _LOG = logging.getLogger(__name__)
@@ -44,6 +47,8 @@ class TextTrainer(DefaultTrainer):
             load_records(name)  # Fail now, not at the first evaluation.
         self.device = torch.device(cfg.MODEL.DEVICE)
         model = self.build_model(cfg)
+        if cfg.SOLVER.COMPILE and isinstance(model, TextModel):
+            model.compile_for_training(cfg.SOLVER.COMPILE)
         self.optimizer = self.build_optimizer(cfg, model)
         self.scheduler = self.build_lr_scheduler(cfg, self.optimizer)
         # The strides differ only along axes of length one.
@@ -53,7 +58,8 @@ class TextTrainer(DefaultTrainer):
         self.checkpointer = TextCheckpointer(
             self.model, cfg.OUTPUT_DIR, trainer=weakref.proxy(self)
         )
-        self._batches: Iterator[list[dict[str, Any]]] | None = None
+        self._batches: Iterator[Any] | None = None
+        self._losses = LossLog()
         self.register_hooks(self.build_hooks())
 
     @classmethod
@@ -84,28 +90,34 @@ class TextTrainer(DefaultTrainer):
         return [*super().build_hooks(), SaveOnTermination()]
 
     def run_step(self) -> None:
+        first = self._batches is None
         if self._batches is None:
-            self._batches = iter(self.build_train_loader(self.cfg, self.iter))
+            self._batches = iter(self._loader())
         started = time.perf_counter()
         batch = next(self._batches)
-        data_time = time.perf_counter() - started
+        self.storage.put_scalar("data_time", time.perf_counter() - started)
 
         if self.cfg.SEED >= 0:  # FEN samples boxes at random, and a resumed run must do the same.
             torch.manual_seed(hash((self.cfg.SEED, self.iter, comm.get_rank())))
-        mixed = self.cfg.SOLVER.AMP.ENABLED and has_bfloat16(self.device)
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=mixed):
+        with mixed_precision(self.device, self.cfg.SOLVER.AMP.ENABLED):
             losses = self.model(batch)
         self.optimizer.zero_grad()
-        stacked = torch.stack(list(losses.values()))
-        stacked.sum().backward()
-        values = dict(zip(losses, stacked.tolist(), strict=True))
-        if not math.isfinite(total := sum(values.values())):
-            names = ", ".join(each["file_name"] for each in batch)
-            raise FloatingPointError(f"the losses are {values} at step {self.iter}, on {names}")
+        torch.stack(list(losses.values())).sum().backward()
+        names = batch.file_names if isinstance(batch, Batch) else [e["file_name"] for e in batch]
+        self._losses.add(self.iter, losses, names)
+        self._losses.write(self.storage, wait=first or self.iter + 1 == self.max_iter)
         self.optimizer.step()
-        self.storage.put_scalars(total_loss=total, data_time=data_time, **values)
+
+    def _loader(self) -> Any:
+        loader = self.build_train_loader(self.cfg, self.iter)
+        model = self.checkpointer.model
+        if isinstance(model, TextModel) and getattr(loader, "collate_fn", None) is Batch:
+            loader.collate_fn = partial(Batch, make_targets=model.target_maker())
+        return loader
 
     def state_dict(self) -> dict[str, Any]:
+        if self._batches is not None:  # Weights that a bad loss has spoilt are never saved.
+            self._losses.write(self.storage, wait=True)
         return {**TrainerBase.state_dict(self), "optimizer": self.optimizer.state_dict()}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:

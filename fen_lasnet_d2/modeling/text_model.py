@@ -1,6 +1,6 @@
 """What the two meta-architectures share: batching, and sizing images as `TextDetector` does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -12,12 +12,12 @@ from detectron2.modeling import Backbone, build_backbone
 from detectron2.structures import Instances
 from torch import Tensor, nn
 
+from ..data.batches import Batch, TargetMaker
 from ..errors import InputError
 from ..geometry.boxes import Array, scale_boxes
 from ..images import Picture, Pixels
 from ..inference.detections import Detections
 from ..inference.search import Search, find_text
-from ..inference.tiling import PADDING, SIZE_MULTIPLE
 
 
 def arguments_of(node: CfgNode) -> dict[str, Any]:
@@ -29,6 +29,7 @@ class TextModel(nn.Module):
     rotated: ClassVar[bool]
     pixel_mean: Tensor
     pixel_std: Tensor
+    _compiled: Callable[[Tensor], Any] | None = None
 
     def __init__(
         self,
@@ -88,14 +89,26 @@ class TextModel(nn.Module):
             (pixels.permute(0, 3, 1, 2).float() - self.pixel_mean) / self.pixel_std
         )
 
-    def losses(self, pixels: Tensor, truths: list[Instances]) -> dict[str, Tensor]:
+    def dense(self, pixels: Tensor) -> Any:
+        """The part of the network whose shapes follow from those of `pixels` alone."""
         raise NotImplementedError
+
+    def losses(self, dense: Any, batch: Batch) -> dict[str, Tensor]:
+        raise NotImplementedError
+
+    def target_maker(self) -> TargetMaker | None:
+        """What a loader's workers can prepare for `losses`."""
+        return None
+
+    def compile_for_training(self, mode: str) -> None:
+        """Evaluation stays as it is, since each new size would be compiled again."""
+        self._compiled = torch.compile(self.dense, mode=mode, dynamic=False)
 
     def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
         """(N, 5) boxes and their scores in `pixels`, which is the input's image at some size."""
         raise NotImplementedError
 
-    def forward(self, batched_inputs: list[dict[str, Any]]) -> Any:
+    def forward(self, batched_inputs: Batch | list[dict[str, Any]]) -> Any:
         """
         Args:
             batched_inputs: Detectron2's dicts. `image` is (3, height, width) RGB.
@@ -106,13 +119,9 @@ class TextModel(nn.Module):
         """
         if not self.training:
             return [{"instances": self._detect(each).to(self.device)} for each in batched_inputs]
-        images = [each["image"].permute(1, 2, 0) for each in batched_inputs]
-        largest = np.max([image.shape[:2] for image in images], axis=0)
-        rows, columns = largest + -largest % SIZE_MULTIPLE
-        batch = images[0].new_full((len(images), rows, columns, 3), PADDING, device=self.device)
-        for slot, image in zip(batch, images, strict=True):
-            slot[: image.shape[0], : image.shape[1]].copy_(image, non_blocking=True)
-        return self.losses(batch, [each["instances"] for each in batched_inputs])
+        batch = batched_inputs if isinstance(batched_inputs, Batch) else Batch(batched_inputs)
+        pixels = batch.pixels.to(self.device, non_blocking=True)
+        return self.losses((self._compiled or self.dense)(pixels), batch)
 
     @torch.no_grad()
     def _detect(self, inputs: dict[str, Any]) -> Instances:

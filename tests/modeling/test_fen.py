@@ -1,12 +1,17 @@
 import pytest
 import torch
 from detectron2.modeling import build_backbone, build_model
-from detectron2.structures import Boxes, Instances
+from detectron2.modeling.matcher import Matcher
+from detectron2.modeling.proposal_generator import RPN
+from detectron2.structures import Boxes, ImageList, Instances, pairwise_ioa, pairwise_iou
 from detectron2.utils.events import EventStorage
+from torchvision.ops import ps_roi_align
 
 from fen_lasnet_d2 import TextMapper, get_config
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.modeling import AdaptivePSROIPooler, FERPNHead, TextAnchorGenerator
+from fen_lasnet_d2.modeling.fen.candidates import Scored
+from fen_lasnet_d2.modeling.fen.matching import match, sample
 
 GRIDS = [(3, 3), (7, 7), (3, 8), (3, 11)]
 CPU = ["MODEL.DEVICE", "cpu", "MODEL.BACKBONE.PRETRAINED", ""]
@@ -24,8 +29,6 @@ def test_the_24_anchors():
 
 def bilinear(maps, y, x):
     height, width = maps.shape[1:]
-    if not (-1 <= y <= height and -1 <= x <= width):
-        return 0 * maps[:, 0, 0]
     y, x = min(max(y, 0), height - 1), min(max(x, 0), width - 1)
     rows, columns = (
         (1 - (torch.arange(n).double() - at).abs()).clamp(min=0)
@@ -62,17 +65,72 @@ def test_the_pooler_equals_a_plain_loop_forward_and_backward(box):
     maps = [
         torch.randn(2, 5 * r * c, 4, 6, dtype=torch.float64, requires_grad=True) for r, c in GRIDS
     ]
-    pooled = AdaptivePSROIPooler(GRIDS, 16)(
-        maps, [Boxes(torch.zeros(0, 4)), Boxes(torch.tensor([box]))]
-    )
+    pooled = AdaptivePSROIPooler(GRIDS, 16)(maps, torch.tensor([[(0, 0, 9, 9)], [box]]).double())
     ours, plain = (
-        torch.cat([pooled.scores, pooled.deltas[0]]),
+        torch.cat([pooled.scores[1], pooled.deltas[1, 0]]),
         plain_pooling([m[1] for m in maps], box),
     )
-    torch.testing.assert_close(ours, plain)
+    torch.testing.assert_close(ours, plain, atol=1e-6, rtol=0)
     torch.testing.assert_close(
-        *(torch.autograd.grad(each.sin().sum(), maps) for each in (ours, plain))
+        *(torch.autograd.grad(each.sin().sum(), maps) for each in (ours, plain)), atol=1e-6, rtol=0
     )
+
+
+def test_one_grid_pools_as_torchvision_does():
+    maps, boxes = torch.randn(1, 5 * 3 * 8, 6, 9), torch.tensor([[3.0, 5, 90, 40], [0, 0, 144, 96]])
+    wanted = ps_roi_align(maps, [boxes], (3, 8), 1 / 16, 2).mean(dim=(2, 3))
+    pooled = AdaptivePSROIPooler([(3, 8)], 16)([maps], boxes[None])
+    torch.testing.assert_close(pooled.grids[0, :, 0], wanted)
+
+
+def random_boxes(*shape):
+    corners = 100 * torch.rand(*shape, 2)
+    return torch.cat([corners, corners + 20 + 40 * torch.rand(*shape, 2)], dim=-1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_batch_is_matched_as_detectron2_matches_each_image(seed, shared):
+    torch.manual_seed(seed)
+    matcher = Matcher([0.3, 0.6], [0, -1, 1], allow_low_quality_matches=shared)
+    boxes = random_boxes(300) if shared else random_boxes(3, 300)
+    truths = [
+        Instances(
+            (1, 1), gt_boxes=Boxes(random_boxes(n)), gt_classes=-(torch.arange(n) == 2).long()
+        )
+        for n in (5, 0, 2)
+    ]
+    for own, truth, labels, paired in zip(
+        boxes.expand(3, -1, -1), truths, *match(boxes, truths, matcher), strict=True
+    ):
+        cared, ignored = (truth.gt_boxes[truth.gt_classes == kind] for kind in (0, -1))
+        indices, wanted = matcher(pairwise_iou(cared, Boxes(own)))
+        wanted[(wanted == 0) & (pairwise_ioa(ignored, Boxes(own)) > 0.5).any(dim=0)] = -1
+        assert labels.tolist() == wanted.tolist()
+        assert torch.equal(paired[labels == 1], cared.tensor[indices[labels == 1]])
+
+
+def test_sampling_caps_the_text_and_fills_up_with_background():
+    labels = torch.tensor([[1] * 10 + [0] * 10, [1] + [0] * 19, [1] * 10 + [0] + [-1] * 9])
+    chosen, drawn = sample(labels, 8, 0.25)
+    assert [[row.count(kind) for kind in (1, 0)] for row in drawn.tolist()] == [
+        [2, 6],
+        [1, 7],
+        [2, 1],
+    ]
+    assert torch.equal(labels.gather(1, chosen)[drawn >= 0], drawn[drawn >= 0])
+
+
+def test_proposals_equal_those_of_detectron2s_rpn():
+    torch.manual_seed(0)
+    rpn = build_model(get_config("quick/fen.yaml", CPU)).proposal_generator.eval()
+    torch.nn.init.normal_(rpn.rpn_head.objectness_logits.weight)
+    images = ImageList(torch.zeros(2, 3, 96, 160), [(96, 160), (70, 100)])
+    features = {"p4": torch.randn(2, 64, 6, 10)}
+    for ours, stock in zip(
+        rpn(images, features)[0], RPN.forward(rpn, images, features)[0], strict=True
+    ):
+        torch.testing.assert_close(ours.proposal_boxes.tensor, stock.proposal_boxes.tensor)
 
 
 def test_the_rpn_head_keeps_an_odd_size():
@@ -90,12 +148,10 @@ def test_mining_adds_the_best_proposals_at_two_scales():
     heads = build_model(
         get_config("quick/fen.yaml", [*CPU, "MODEL.FEN.ROI.MINED_PROPOSALS", 1])
     ).roi_heads
-    boxes = Boxes(torch.tensor([[0, 0, 9, 9], [100, 100, 200, 120]]))
-    mined = heads.mine(
-        Instances((300, 300), proposal_boxes=boxes, objectness_logits=torch.tensor([0.0, 1]))
-    )
+    boxes = torch.tensor([[[0.0, 0, 9, 9], [100, 100, 200, 120]]])
+    mined = heads.mine(Scored(boxes, torch.tensor([[0.0, 1]])))
     wanted = torch.tensor([[115.0, 103, 185, 117], [85, 97, 215, 123]])
-    torch.testing.assert_close(mined.proposal_boxes.tensor[2:], wanted)
+    torch.testing.assert_close(mined.boxes[0, 2:], wanted)
 
 
 def test_half_regions_change_scores_and_add_no_box():

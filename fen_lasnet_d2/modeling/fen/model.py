@@ -8,6 +8,7 @@ from detectron2.modeling import META_ARCH_REGISTRY, build_proposal_generator, bu
 from detectron2.structures import ImageList, Instances
 from torch import Tensor, nn
 
+from ...data.batches import Batch
 from ...geometry.boxes import Array
 from ...images import Pixels
 from ...inference.tiling import pad
@@ -37,20 +38,25 @@ class FEN(TextModel):
         proposer, refiner = build_proposal_generator(cfg, shapes), build_roi_heads(cfg, shapes)
         return shared | {"proposal_generator": proposer, "roi_heads": refiner}
 
-    def losses(self, pixels: Tensor, truths: list[Instances]) -> dict[str, Tensor]:
-        sizes = [truth.image_size for truth in truths]
-        return self._run(pixels, sizes, [truth.to(self.device) for truth in truths])[1]
+    def dense(self, pixels: Tensor) -> dict[str, Tensor]:
+        return self.features(pixels)
+
+    def losses(self, dense: dict[str, Tensor], batch: Batch) -> dict[str, Tensor]:
+        return self._stages(batch.pixels, dense, batch.sizes, batch.truths(self.device))[1]
 
     def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
-        (found,), _ = self._run(
-            torch.tensor(pad(pixels), device=self.device)[None], [pixels.shape[:2]]
-        )
+        padded = torch.tensor(pad(pixels), device=self.device)[None]
+        (found,), _ = self._stages(padded, self.features(padded), [pixels.shape[:2]])
         return rotated_boxes(found.pred_boxes), found.scores.cpu().numpy()
 
-    def _run(
-        self, pixels: Tensor, sizes: list[tuple[int, ...]], truths: list[Instances] | None = None
+    def _stages(
+        self,
+        pixels: Tensor,
+        features: dict[str, Tensor],
+        sizes: list[Any],
+        truths: list[Instances] | None = None,
     ) -> tuple[list[Instances], dict[str, Tensor]]:
-        images, features = ImageList(pixels.permute(0, 3, 1, 2), sizes), self.features(pixels)
+        images = ImageList(pixels.permute(0, 3, 1, 2), sizes)
         proposals, first_losses = self.proposal_generator(images, features, truths)
         found, second_losses = self.roi_heads(images, features, proposals, truths)
         return found, first_losses | second_losses

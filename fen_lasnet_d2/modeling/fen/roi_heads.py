@@ -8,25 +8,28 @@ from detectron2.config import CfgNode, configurable
 from detectron2.layers import ShapeSpec
 from detectron2.modeling import ROI_HEADS_REGISTRY, ROIHeads
 from detectron2.modeling.box_regression import Box2BoxTransform
-from detectron2.structures import Boxes, ImageList, Instances
+from detectron2.structures import ImageList, Instances
 from detectron2.utils.events import get_event_storage
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torchvision.ops import nms
+from torch.nn.utils.rnn import pad_sequence
 
 from ..layers import conv_block, predictor
 from ..text_model import arguments_of
-from .matching import cared_for, loss_divisor, on_dont_care
-from .pooler import VALUES, AdaptivePSROIPooler, Pooled
+from .candidates import ABSENT, Scored, extents_of, moved
+from .matching import BACKGROUND, TEXT, UNUSED, loss_divisor, match, pick, sample
+from .pooler import VALUES, AdaptivePSROIPooler
 
 # Left, right, top and bottom, in fractions of a box.
 _HALVES = ((0, 0, 0.5, 1), (0.5, 0, 1, 1), (0, 0, 1, 0.5), (0, 0.5, 1, 1))
 
 
 def parts_of(boxes: Tensor, fractions: Sequence[Sequence[float]]) -> Tensor:
-    """(R, 4) boxes to (R * len(fractions), 4): each one's parts, given in fractions of it."""
-    corner, size = boxes[:, None, :2].repeat(1, 1, 2), (boxes[:, 2:] - boxes[:, :2]).repeat(1, 2)
-    return (corner + size[:, None] * boxes.new_tensor(fractions).view(-1, 4)).flatten(0, 1)
+    """(N, R, 4) boxes to (N, R * len(fractions), 4): each one's parts, in fractions of it."""
+    corner, size = boxes[:, :, None, :2], boxes[:, :, None, 2:] - boxes[:, :, None, :2]
+    parts = torch.tensor(fractions, dtype=boxes.dtype).to(boxes.device, non_blocking=True)
+    ends = corner + size * parts[:, :2], corner + size * parts[:, 2:]
+    return torch.cat(ends, dim=3).flatten(1, 2)
 
 
 @ROI_HEADS_REGISTRY.register()
@@ -92,70 +95,70 @@ class AdaptivePSROIHeads(ROIHeads):
         proposals: list[Instances],
         targets: list[Instances] | None = None,
     ) -> tuple[list[Instances], dict[str, Tensor]]:
+        maps, sizes = self.predict(features), [each.image_size for each in proposals]
+        given, extents = Scored.of_proposals(proposals), extents_of(sizes, maps[0].device)
+        if self.training:
+            assert targets is not None
+            return proposals, self._losses(maps, self.mine(given).clipped(extents), targets)
+        found = self.refine(maps, given, extents).best(given.scores.shape[1]).split()
+        return [
+            Instances(size, pred_boxes=boxes, scores=scores, pred_classes=(0 * scores).long())
+            for size, (boxes, scores) in zip(sizes, found, strict=True)
+        ], {}
+
+    def predict(self, features: dict[str, Tensor]) -> list[Tensor]:
+        """Each grid's position-sensitive maps."""
         reduced = self.reduce(features[self.in_feature])
-        maps = [layer(reduced) for layer in self.maps]
-        if not self.training:
-            images_maps = ([each[i : i + 1] for each in maps] for i in range(len(proposals)))
-            return list(map(self._detect, images_maps, proposals)), {}
-        assert targets is not None
-        mined = [self.mine(each) for each in proposals]
-        samples = [
-            each[(each.gt_classes == 0) | ~on_dont_care(each.proposal_boxes, truth)]
-            for each, truth in zip(
-                self.label_and_sample_proposals(mined, cared_for(targets)), targets, strict=True
-            )
-        ]
-        return samples, self._losses(
-            self.pooler(maps, [s.proposal_boxes for s in samples]), samples
-        )
+        return [layer(reduced) for layer in self.maps]
 
-    def mine(self, proposals: Instances) -> Instances:
+    def mine(self, proposals: Scored) -> Scored:
         """Add the best proposals again, scaled about their centres."""
-        best = proposals[
-            proposals.objectness_logits.argsort(descending=True)[: self.mined_proposals]
-        ]
+        if not (self.mined_proposals and self.mining_scales):
+            return proposals
+        boxes, logits = proposals.best(self.mined_proposals)
         fractions = [[(1 - scale) / 2] * 2 + [(1 + scale) / 2] * 2 for scale in self.mining_scales]
-        boxes = Boxes(parts_of(best.proposal_boxes.tensor, fractions))
-        boxes.clip(proposals.image_size)
-        logits = best.objectness_logits.repeat_interleave(len(fractions))
-        added = Instances(proposals.image_size, proposal_boxes=boxes, objectness_logits=logits)
-        return Instances.cat([proposals, added])
+        added = Scored(parts_of(boxes, fractions), logits.repeat_interleave(len(fractions), dim=1))
+        return Scored.joined([proposals, added])
 
-    def _losses(self, pooled: Pooled, samples: list[Instances]) -> dict[str, Tensor]:
-        text = torch.cat([each.gt_classes for each in samples]) == 0
-        get_event_storage().put_scalar(
-            "roi_head/positives_per_negative", text.sum() / (~text).sum().clamp(min=1)
-        )
-        boxes = Boxes.cat([each.proposal_boxes for each in samples]).tensor
-        # An image with no text has no matched boxes, and no row of it is used.
-        truths = Boxes.cat(
-            [each.gt_boxes if each.has("gt_boxes") else each.proposal_boxes for each in samples]
-        )
-        wanted = self.transform.get_deltas(boxes[text], truths.tensor[text])
-        divisor = loss_divisor(text, len(text), self.loss_over_matched)
-
-        def both(logits: Tensor, deltas: Tensor) -> Tensor:
-            classes = F.binary_cross_entropy_with_logits(logits, text.float(), reduction="sum")
-            return torch.stack([classes, F.smooth_l1_loss(deltas[text], wanted, reduction="sum")])
-
-        total = both(pooled.scores.logit(eps=1e-6), pooled.deltas)
-        for grid in pooled.grids.unbind(dim=1) if self.grid_loss_weight else ():
-            total = total + self.grid_loss_weight * both(grid[:, 0], grid[:, 1:]) / len(self.maps)
-        return {"loss_cls": total[0] / divisor, "loss_box_reg": total[1] / divisor}
-
-    def _detect(self, maps: list[Tensor], proposals: Instances) -> Instances:
-        scores, deltas, _ = self.pooler(maps, [proposals.proposal_boxes])
-        boxes = Boxes(self.transform.apply_deltas(deltas, proposals.proposal_boxes.tensor))
-        boxes.clip(proposals.image_size)
-        classes = torch.zeros_like(scores, dtype=torch.int64)
-        found = Instances(
-            proposals.image_size, pred_boxes=boxes, scores=scores, pred_classes=classes
-        )
-        found = found[(scores > self.score_threshold) & boxes.nonempty()]
+    def refine(self, maps: list[Tensor], proposals: Scored, extents: Tensor) -> Scored:
+        """Final boxes, with their probabilities."""
+        scores, deltas, _ = self.pooler(maps, proposals.boxes)
+        found = Scored(moved(proposals.boxes, deltas, self.transform), scores).clipped(extents)
+        wanted = proposals.present & (found.scores > self.score_threshold)
         if self.half_region_weight:
             # The halves only vouch for their box, so half a word is never reported.
-            halves = self.pooler(maps, [Boxes(parts_of(found.pred_boxes.tensor, _HALVES))]).scores
-            found.scores = found.scores.lerp(
-                halves.view(-1, 4).mean(dim=1), self.half_region_weight
+            halves = self.pooler(maps, parts_of(found.boxes, _HALVES), values=1).scores
+            vouched = halves.reshape(scores.shape[0], -1, len(_HALVES)).mean(dim=2)
+            scores = scores + self.half_region_weight * (vouched - scores)
+        return Scored(found.boxes, scores).only(wanted).suppressed(self.nms_threshold)
+
+    def _losses(
+        self, maps: list[Tensor], proposals: Scored, truths: list[Instances]
+    ) -> dict[str, Tensor]:
+        if self.proposal_append_gt:
+            boxes = pad_sequence([each.gt_boxes.tensor for each in truths], True)
+            classes = pad_sequence([each.gt_classes for each in truths], True, -1)
+            proposals = Scored.joined([proposals, Scored(boxes, ABSENT * (classes < 0))])
+        matches = match(proposals.boxes, truths, self.proposal_matcher)
+        labels = matches.labels.masked_fill(~proposals.present, UNUSED)
+        chosen, labels = sample(labels, self.batch_size_per_image, self.positive_fraction)
+        boxes, text = pick(proposals.boxes, chosen), labels == TEXT
+        get_event_storage().put_scalar(
+            "roi_head/positives_per_negative",
+            text.sum() / (labels == BACKGROUND).sum().clamp(min=1),
+        )
+        where = text.nonzero(as_tuple=True)
+        wanted = self.transform.get_deltas(boxes[where], pick(matches.truths, chosen)[where])
+
+        def both(logits: Tensor, deltas: Tensor) -> Tensor:
+            classes = F.binary_cross_entropy_with_logits(
+                logits, text.float(), (labels != UNUSED).float(), reduction="sum"
             )
-        return found[nms(found.pred_boxes.tensor, found.scores, self.nms_threshold)]
+            return torch.stack([classes, F.smooth_l1_loss(deltas[where], wanted, reduction="sum")])
+
+        pooled = self.pooler(maps, boxes)
+        total = both(pooled.scores.logit(eps=1e-6), pooled.deltas)
+        for grid in pooled.grids.unbind(dim=2) if self.grid_loss_weight else ():
+            total = total + self.grid_loss_weight * both(grid[..., 0], grid[..., 1:]) / len(maps)
+        total = total / loss_divisor(labels, self.loss_over_matched)
+        return {"loss_cls": total[0], "loss_box_reg": total[1]}

@@ -1,5 +1,6 @@
-"""Detectron2's RPN, taught about don't-care regions and FEN's loss."""
+"""Detectron2's RPN, with don't-care regions and FEN's loss, and no loop over a batch's images."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -7,10 +8,14 @@ from detectron2.config import CfgNode, configurable
 from detectron2.layers import ShapeSpec
 from detectron2.modeling import PROPOSAL_GENERATOR_REGISTRY
 from detectron2.modeling.proposal_generator import RPN
-from detectron2.structures import Boxes, Instances
+from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor
 
-from .matching import cared_for, loss_divisor, on_dont_care
+from .candidates import Scored, extents_of, moved
+from .matching import loss_divisor, match, pick, sample
+
+# For each level: (A, 4) anchors, (images, A) logits and (images, A, 4) deltas.
+Levels = tuple[list[Tensor], list[Tensor], list[Tensor]]
 
 
 @PROPOSAL_GENERATOR_REGISTRY.register()
@@ -21,32 +26,58 @@ class TextRPN(RPN):
         self.loss_over_matched = loss_over_matched
         # Text is rare. From even odds, the first steps would only learn that.
         torch.nn.init.constant_(self.rpn_head.objectness_logits.bias, -3)
-        self.rpn_head.register_forward_hook(_as_float32)
 
     @classmethod
     def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
         stock = super().from_config(cfg, input_shape)
         return stock | {"loss_over_matched": cfg.MODEL.FEN.LOSS_OVER_MATCHED}
 
-    def label_and_sample_anchors(
-        self, anchors: list[Boxes], gt_instances: list[Instances]
-    ) -> tuple[list[Tensor], list[Tensor]]:
-        labels, boxes = super().label_and_sample_anchors(anchors, cared_for(gt_instances))
-        every = Boxes.cat(anchors)
-        for own, truth in zip(labels, gt_instances, strict=True):
-            (background,) = torch.nonzero(own == 0, as_tuple=True)
-            own[background[on_dont_care(every[background], truth)]] = -1
-        return labels, boxes
+    def forward(
+        self,
+        images: ImageList,
+        features: dict[str, Tensor],
+        gt_instances: Sequence[Instances] | None = None,
+    ) -> tuple[list[Instances], dict[str, Tensor]]:
+        levels, sizes = self.predict(features), images.image_sizes
+        losses = self._losses(levels, gt_instances) if self.training and gt_instances else {}
+        best = self.propose(levels, extents_of(sizes, levels[1][0].device))
+        return [
+            Instances(size, proposal_boxes=boxes, objectness_logits=logits)
+            for size, (boxes, logits) in zip(sizes, best.split(), strict=True)
+        ], losses
 
-    def losses(
-        self, anchors: list[Boxes], logits: list[Tensor], labels: list[Tensor], *boxes: list[Tensor]
-    ) -> dict[str, Tensor]:
-        sampled = self.batch_size_per_image * len(labels)
-        scale = sampled / loss_divisor(torch.stack(labels) == 1, sampled, self.loss_over_matched)
-        stock = super().losses(anchors, logits, labels, *boxes)
+    def predict(self, features: dict[str, Tensor]) -> Levels:
+        maps = [features[name] for name in self.in_features]
+        logits, deltas = self.rpn_head(maps)
+        # bfloat16 is too coarse to rank anchors or place boxes.
+        return (
+            [each.tensor for each in self.anchor_generator(maps)],
+            [each.permute(0, 2, 3, 1).flatten(1).float() for each in logits],
+            [each.permute(0, 2, 3, 1).reshape(each.shape[0], -1, 4).float() for each in deltas],
+        )
+
+    @torch.no_grad()
+    def propose(self, levels: Levels, extents: Tensor) -> Scored:
+        kept = []
+        for anchors, logits, deltas in zip(*levels, strict=True):
+            both = torch.cat([anchors.expand_as(deltas), deltas], dim=2)
+            both, scores = Scored(both, logits).best(self.pre_nms_topk[self.training])
+            boxes = moved(both[..., :4], both[..., 4:], self.box2box_transform)
+            inside = Scored(boxes, scores).clipped(extents, self.min_box_size)
+            kept.append(inside.suppressed(self.nms_thresh))
+        return Scored.joined(kept).best(self.post_nms_topk[self.training])
+
+    def _losses(self, levels: Levels, truths: Sequence[Instances]) -> dict[str, Tensor]:
+        anchors, logits, deltas = torch.cat(levels[0]), *(torch.cat(e, dim=1) for e in levels[1:])
+        matches = match(anchors, truths, self.anchor_matcher)
+        chosen, labels = sample(matches.labels, self.batch_size_per_image, self.positive_fraction)
+        # Detectron2 sees the batch's samples as one image.
+        stock = self.losses(
+            [Boxes(anchors[chosen.flatten()])],
+            [logits.gather(1, chosen).view(1, -1)],
+            [labels.flatten()],
+            [pick(deltas, chosen).view(1, -1, 4)],
+            [pick(matches.truths, chosen).view(-1, 4)],
+        )
+        scale = self.batch_size_per_image / loss_divisor(labels, self.loss_over_matched)
         return {name: scale * loss for name, loss in stock.items()}
-
-
-def _as_float32(_head: object, _inputs: object, outputs: tuple[list[Tensor], ...]) -> Any:
-    """bfloat16 is too coarse to rank anchors or place boxes."""
-    return tuple([level.float() for level in levels] for levels in outputs)

@@ -1,6 +1,7 @@
 """LASNet's dense rotated-box head."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,11 @@ from torch import Tensor, nn
 from ...geometry.boxes import bounds, boxes_to_quads, follow_text
 from ...geometry.decoding import MAP_CHANNELS, Candidates, Decoding, decode
 from ...geometry.lafs import Merging
-from ..instances import rotated_boxes
 from ..layers import conv_block, predictor
 from ..text_model import arguments_of
 from .fusion import FeatureFusion
 from .losses import LASNetLoss
-from .targets import Targets, assign
+from .targets import Targets, targets_of
 
 
 @PROPOSAL_GENERATOR_REGISTRY.register()
@@ -52,7 +52,9 @@ class LASNetHead(nn.Module):
         super().__init__()
         self.in_features = list(input_shape)
         self.stride = input_shape[self.in_features[0]].stride
-        self.shrinks = score_shrink, geometry_shrink
+        self.make_targets = partial(
+            targets_of, stride=self.stride, shrinks=(score_shrink, geometry_shrink)
+        )
         self.loss, self.decoding = loss or LASNetLoss(), decoding or Decoding()
         self.rotated_proposals = rotated_proposals
         self.fusion = FeatureFusion(list(input_shape.values()), channels, norm)
@@ -89,16 +91,9 @@ class LASNetHead(nn.Module):
         raw = maps.detach()[rows, columns].float()
         return Candidates(*(part.cpu().numpy() for part in (rows, columns, raw)))
 
-    def losses(self, maps: Tensor, truths: Sequence[Instances]) -> dict[str, Tensor]:
-        """`truths` hold `gt_boxes`, and `gt_classes` in which -1 marks a don't-care region."""
-        targets = assign(
-            [rotated_boxes(truth.gt_boxes) for truth in truths],
-            [truth.gt_classes.cpu().numpy() < 0 for truth in truths],
-            (maps.shape[1], maps.shape[2]),
-            self.stride,
-            *self.shrinks,
-        )
-        moved = (torch.from_numpy(array).to(maps.device, non_blocking=True) for array in targets)
+    def losses(self, maps: Tensor, targets: Sequence[Tensor]) -> dict[str, Tensor]:
+        """`targets` come from `make_targets`."""
+        moved = (each.to(maps.device, non_blocking=True) for each in targets)
         with torch.autocast(maps.device.type, enabled=False):
             return self.loss(maps.reshape(-1, MAP_CHANNELS), Targets(*moved))
 
@@ -114,7 +109,10 @@ class LASNetHead(nn.Module):
             self._proposals(self.candidates(each), size).to(maps.device)
             for each, size in zip(maps, images.image_sizes, strict=True)
         ]
-        return proposals, self.losses(maps, gt_instances) if self.training and gt_instances else {}
+        if not (self.training and gt_instances):
+            return proposals, {}
+        size = maps.shape[1] * self.stride, maps.shape[2] * self.stride
+        return proposals, self.losses(maps, self.make_targets(gt_instances, size))
 
     def _proposals(self, candidates: Candidates, size: tuple[int, int]) -> Instances:
         boxes, scores = decode(candidates, self.stride, self.decoding)

@@ -33,7 +33,7 @@ class LASNetLoss:
     def __call__(self, maps: Tensor, targets: Targets) -> dict[str, Tensor]:
         """`maps` is (cells, 11)."""
         maps = maps.float()
-        raw = maps[targets.cells]
+        raw = maps.index_select(0, targets.cells)
         predicted = torch.cat(
             [DISTANCE_UNIT * raw[:, 1:5].clamp(max=MAX_LOG_DISTANCE).exp(), raw[:, 5:6]], dim=1
         )
@@ -52,12 +52,13 @@ class LASNetLoss:
 
     def _score(self, logits: Tensor, targets: Targets) -> Tensor:
         count, scores = len(targets.core), logits.sigmoid()
-        hits = count * scores[targets.core] @ targets.core_weights
+        core = logits.index_select(0, targets.core)
+        hits = count * core.sigmoid() @ targets.core_weights
         loss = 1 - (2 * hits + 1) / (hits + scores @ targets.background + count + 1)
         if self.cross_entropy:
             wanted = min(max(_NEGATIVES_PER_POSITIVE * count, _FEWEST_NEGATIVES), len(logits))
             hardest = (F.softplus(logits) * targets.background).topk(wanted, sorted=False).values
-            text = F.softplus(-logits[targets.core]) @ targets.core_weights
+            text = F.softplus(-core) @ targets.core_weights
             mixed = (text + _NEGATIVES_PER_POSITIVE * hardest.mean()) / (
                 1 + _NEGATIVES_PER_POSITIVE
             )
@@ -68,8 +69,12 @@ class LASNetLoss:
         def sides(distances: Tensor) -> Tensor:
             return distances[:, :2] + distances[:, 2:4]
 
-        shared = sides(torch.minimum(predicted, truth)).prod(dim=1)
-        union = sides(predicted).prod(dim=1) + sides(truth).prod(dim=1) - shared
+        def area(distances: Tensor) -> Tensor:
+            # The gradient of `prod` makes the host wait, to look for zeros.
+            return torch.mul(*sides(distances).unbind(dim=1))
+
+        shared = area(torch.minimum(predicted, truth))
+        union = area(predicted) + area(truth) - shared
         turn = predicted[:, 4] - truth[:, 4]
         aspect = (sides(truth).amax(dim=1) / sides(truth).amin(dim=1)).clamp(max=_LONGEST_ASPECT)
         return (

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.modeling import META_ARCH_REGISTRY
-from detectron2.structures import Instances
 from torch import Tensor
 
+from ...data.batches import Batch, TargetMaker
 from ...geometry.boxes import Array, scale_boxes
 from ...geometry.decoding import Candidates, decode
 from ...images import Pixels
@@ -43,15 +43,19 @@ class LASNet(TextModel):
         head = LASNetHead(cfg, shared["backbone"].output_shape())
         return shared | {"head": head, "true_confidence": cfg.MODEL.LASNET.TRUE_CONFIDENCE}
 
-    def maps(self, pixels: Tensor) -> Tensor:
+    def dense(self, pixels: Tensor) -> Tensor:
         return self.head.maps(self.features(pixels))
 
-    def losses(self, pixels: Tensor, truths: list[Instances]) -> dict[str, Tensor]:
-        return self.head.losses(self.maps(pixels), truths)
+    def losses(self, dense: Tensor, batch: Batch) -> dict[str, Tensor]:
+        size = batch.pixels.shape[1], batch.pixels.shape[2]
+        return self.head.losses(dense, batch.targets or self.target_maker()(batch.truths(), size))
+
+    def target_maker(self) -> TargetMaker:
+        return self.head.make_targets
 
     @torch.no_grad()
     def candidates(self, pixels: Pixels) -> Candidates:
-        return self.head.candidates(self.maps(torch.tensor(pixels, device=self.device)[None])[0])
+        return self.head.candidates(self.dense(torch.tensor(pixels, device=self.device)[None])[0])
 
     def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
         revise, stride = None, self.head.stride

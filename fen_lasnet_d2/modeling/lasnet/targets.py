@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
+from detectron2.structures import Instances
+from torch import Tensor
 
 from ...geometry.boxes import Array, Mask, bounds, boxes_to_quads, to_box_frame
 from ...geometry.grid import cells_in_windows
+from ..instances import rotated_boxes
 
 # Even the thinnest word keeps a core this many strides across, so that a location falls in it.
 _THINNEST_CORE = 1.1
@@ -24,6 +28,20 @@ class Targets(NamedTuple):
     weights: Any  # (P,): summing to 1
     owners: Any  # (P,): the number of each cell's box, below P
     geometry: Any  # (P, 5): distances to top, right, bottom and left, then radians
+
+
+def targets_of(
+    truths: Sequence[Instances], size: tuple[int, int], stride: int, shrinks: tuple[float, float]
+) -> list[Tensor]:
+    """`assign` for a batch of this height and width. A `gt_classes` of -1 is don't-care."""
+    targets = assign(
+        [rotated_boxes(truth.gt_boxes) for truth in truths],
+        [truth.gt_classes.cpu().numpy() < 0 for truth in truths],
+        (size[0] // stride, size[1] // stride),
+        stride,
+        *shrinks,
+    )
+    return [torch.from_numpy(array) for array in targets]
 
 
 def assign(

@@ -1,0 +1,83 @@
+"""The same number of boxes for every image, so that a batch is one tensor and exports to ONNX."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from detectron2.modeling.box_regression import Box2BoxTransform
+from detectron2.structures import Boxes, Instances
+from torch import Tensor
+from torch.nn import functional as F
+from torch.nn.utils.rnn import pad_sequence
+from torchvision.ops import nms
+
+from .matching import pick
+
+# The score of a slot that holds no box. Runtimes differ on infinities.
+ABSENT = -1e9
+
+
+class Scored(NamedTuple):
+    boxes: Tensor  # (images, slots, 4)
+    scores: Tensor  # (images, slots)
+
+    @classmethod
+    def of_proposals(cls, proposals: Sequence[Instances]) -> "Scored":
+        return cls(
+            pad_sequence([each.proposal_boxes.tensor for each in proposals], True),
+            pad_sequence([each.objectness_logits.float() for each in proposals], True, ABSENT),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Scored"]) -> "Scored":
+        return cls(*(torch.cat(field, dim=1) for field in zip(*parts, strict=True)))
+
+    @property
+    def present(self) -> Tensor:
+        return self.scores > ABSENT
+
+    def only(self, wanted: Tensor) -> "Scored":
+        return Scored(self.boxes, self.scores.masked_fill(~wanted, ABSENT))
+
+    def best(self, count: int) -> "Scored":
+        """Exactly `count` slots, best first."""
+        scores, indices = F.pad(self.scores, (0, count), value=ABSENT).topk(count)
+        return Scored(pick(F.pad(self.boxes, (0, 0, 0, count)), indices), scores)
+
+    def clipped(self, extents: Tensor, least_side: float = 0.0) -> "Scored":
+        """`extents` is (images, 2), widths and heights. Boxes with too little left are dropped."""
+        boxes = torch.minimum(self.boxes.clamp(min=0), extents.repeat(1, 2)[:, None])
+        sides = boxes[..., 2:] - boxes[..., :2]
+        return Scored(boxes, self.scores).only(sides.amin(dim=2) > least_side)
+
+    def suppressed(self, max_iou: float) -> "Scored":
+        """After NMS within each image."""
+        if self.boxes.is_cuda or torch.jit.is_tracing():
+            # One call, with the images set apart. On a CPU its time would grow as their square.
+            apart = torch.ones_like(self.scores).cumsum(0)[..., None] * (self.boxes.max() + 1)
+            apart = apart * self.boxes.new_tensor([1, 0, 1, 0])
+            kept = _survivors((self.boxes + apart).flatten(0, 1), self.scores.flatten(), max_iou)
+        else:
+            kept = torch.cat([_survivors(*each, max_iou) for each in zip(*self, strict=True)])
+        return self.only(kept.reshape_as(self.scores))
+
+    def split(self) -> list[tuple[Boxes, Tensor]]:
+        """Each image's boxes and scores. Those present must come first, as after `best`."""
+        counts = self.present.sum(dim=1).tolist()
+        return [(Boxes(b[:n]), s[:n]) for b, s, n in zip(*self, counts, strict=True)]
+
+
+def extents_of(sizes: Sequence[Sequence[int]], device: torch.device) -> Tensor:
+    """Detectron2's heights and widths as (images, 2) widths and heights."""
+    return torch.tensor([[w, h] for h, w in sizes]).float().to(device, non_blocking=True)
+
+
+def moved(boxes: Tensor, deltas: Tensor, transform: Box2BoxTransform) -> Tensor:
+    """`transform.apply_deltas` for (images, slots, 4)."""
+    result: Tensor = transform.apply_deltas(deltas.flatten(0, 1), boxes.flatten(0, 1))
+    return result.reshape_as(boxes)
+
+
+def _survivors(boxes: Tensor, scores: Tensor, max_iou: float) -> Tensor:
+    kept = nms(boxes, scores, max_iou)
+    return torch.zeros_like(scores).scatter(0, kept, torch.ones_like(scores[kept])) > 0
