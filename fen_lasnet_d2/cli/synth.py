@@ -1,17 +1,50 @@
 """`fen-lasnet synth`"""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
+
+import cv2
 
 from ..errors import InputError
 from ..files import is_occupied
+from ..formats.annotations import LabelledImage
 from ..formats.reading import read_set
 from ..formats.splits import split_part
-from ..synthetic.saving import save_scenes
+from ..synthetic.saving import save_scene
 from ..synthetic.scenes import KINDS, generate
 from .console import positive, progress, say
 
 _SIDES = range(32, 4097)
+_SCENES_WORTH_A_PROCESS = 50
+_in_this_worker: Callable[[int], None]
+
+
+class _Job(NamedTuple):
+    folder: Path
+    seed: int
+    kind: str
+    size: tuple[int, int]
+    level: str
+
+    def write(self, photos: list[LabelledImage], number: int) -> None:
+        scene = generate((self.seed, number), self.kind, self.size, photos)
+        save_scene(scene, number + 1, self.folder, self.level)
+
+
+def _start(job: _Job, photos: list[LabelledImage]) -> None:
+    """The photos' labels are large, so each worker is given them once."""
+    global _in_this_worker
+    _in_this_worker = partial(job.write, photos)
+    cv2.setNumThreads(1)
+
+
+def _write(number: int) -> None:
+    _in_this_worker(number)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,10 +70,15 @@ def run(options: Namespace) -> int:
         raise InputError("is not empty; choose another --output", options.output)
     sets = ([i for i in read_set(source).images if i.path] for source in options.backgrounds)
     photos = [image for images in sets for image in split_part(images, "train")]
-    scenes = (
-        generate((options.seed, number), options.kind, tuple(options.size), photos)
-        for number in range(options.count)
-    )
-    save_scenes(progress(scenes, options.count), options.output, options.level)
+    options.output.mkdir(parents=True, exist_ok=True)
+    job = _Job(options.output, options.seed, options.kind, tuple(options.size), options.level)
+    workers = min(cv2.getNumberOfCPUs(), options.count // _SCENES_WORTH_A_PROCESS)
+    with ExitStack() as stack:
+        done: Iterator[None] = map(partial(job.write, photos), range(options.count))
+        if workers > 1:
+            pool = stack.enter_context(get_context("spawn").Pool(workers, _start, (job, photos)))
+            done = pool.imap_unordered(_write, range(options.count), chunksize=4)
+        for _ in progress(done, options.count):
+            pass
     say(f"{options.count} scenes in {options.output}")
     return 0

@@ -138,4 +138,11 @@ def _recolour(rng: Generator, crop: Pixels) -> Pixels:
         changed = cv2.GaussianBlur(
             changed, (5, 5), rng.uniform(0.4, 1.3), sigmaY=rng.uniform(0.4, 1)
         )
+    if rng.random() < 0.1:  # Enlarged from few pixels.
+        side = round(len(crop) * rng.uniform(0.55, 0.85))
+        changed = cv2.resize(cv2.resize(changed, (side, side)), crop.shape[:2])
+    if rng.random() < 0.1:
+        grain = rng.normal(0, rng.uniform(2, 10), (97, 101, 3)).astype(np.int8)
+        grain = np.pad(grain, [(0, len(crop)), (0, len(crop)), (0, 0)], "wrap")
+        changed = cv2.add(changed, grain[: len(crop), : len(crop)], dtype=cv2.CV_8U)
     return np.asarray(changed, np.uint8)

@@ -18,7 +18,8 @@ from ..formats.reading import Source, read_set
 from ..formats.splits import split_part
 from ..synthetic.saving import save_scenes
 from ..synthetic.scenes import generate
-from .records import Record, to_records
+from .line_labels import join_words
+from .records import Record, regions_of, to_annotation, to_records
 
 _LOG = logging.getLogger(__name__)
 _PROBLEMS_LOGGED = 20
@@ -60,8 +61,11 @@ _BENCHMARKS = {
         ("ch8_validation_localization_transcription_gt_v2", "ch8_validation_images"),
     ),
     "scenes": _Benchmark("scenes", "icdar2015", "iou", ("", ""), None),
+    "line_scenes": _Benchmark("line_scenes", "icdar2015", "iou", ("", ""), None),
     "prose": _Benchmark("prose", "icdar2015", "iou", ("", ""), None),
 }
+# Word-level sets that are also offered with their words joined into lines.
+_JOINABLE = ("icdar2013", "icdar2015", "total_text")
 # Seed and count of the plain scenes that need no folder of datasets.
 _SYNTHETIC = {"synthetic_train": (1, 200), "synthetic_val": (2, 30)}
 
@@ -112,6 +116,8 @@ def register_builtin_datasets() -> None:
                 partial(_load_benchmark, benchmark, part),
                 benchmark.protocol,
             )
+            if name in _JOINABLE:
+                loaders[f"{name}_lines_{part}"] = partial(_load_lines, benchmark, part), "iou"
     for name, (loader, protocol) in loaders.items():
         if name not in DatasetCatalog:
             _register(name, loader, protocol)
@@ -152,6 +158,13 @@ def _load_benchmark(benchmark: _Benchmark, part: str) -> list[Record]:
         if not folder.is_dir():
             raise InputError("no such folder; datasets/README.md says what goes there", folder)
     return _load(root / labels, benchmark.format, root / images, part)
+
+
+def _load_lines(benchmark: _Benchmark, part: str) -> list[Record]:
+    return [
+        record | {"annotations": list(map(to_annotation, join_words(regions_of(record))))}
+        for record in _load_benchmark(benchmark, part)
+    ]
 
 
 def _load_synthetic(name: str) -> list[Record]:

@@ -20,7 +20,7 @@ def to_records(images: Sequence[LabelledImage]) -> list[Record]:
             "image_id": number,
             "width": image.known_size()[0],
             "height": image.known_size()[1],
-            "annotations": [_to_annotation(region) for region in image.regions],
+            "annotations": [to_annotation(region) for region in image.regions],
         }
         for number, image in enumerate(images, 1)
     ]
@@ -34,7 +34,7 @@ def regions_of(record: Record) -> list[Region]:
     ]
 
 
-def _to_annotation(region: Region) -> dict[str, Any]:
+def to_annotation(region: Region) -> dict[str, Any]:
     return {
         "bbox": bounds(region.polygon[None])[0].tolist(),
         "bbox_mode": BoxMode.XYXY_ABS,

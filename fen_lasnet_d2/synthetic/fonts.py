@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from ..images import Pixels
+from .scripts import LATIN, SCRIPTS, Script
 
 # Pillow carries this font, so it is the same on every machine.
 BUILT_IN = ""
@@ -33,11 +35,20 @@ class Glyph(NamedTuple):
 
 
 @cache
-def system_fonts() -> tuple[str, ...]:
-    """The built-in font, and each installed one that has Latin letters."""
-    paths = sorted(path for f in _FOLDERS for path in Path(f).expanduser().rglob("*.[ot]tf"))
+def system_fonts(script: Script = LATIN) -> tuple[str, ...]:
+    """Those of the built-in and installed fonts that have the script, and Latin for its numbers."""
+    if script is not LATIN:
+        return tuple(font for font in system_fonts() if _has(font, script.sample))
+    paths = sorted(path for f in _FOLDERS for path in Path(f).expanduser().rglob("*.[ot]t[fc]"))
     suitable = (str(path) for path in paths if not _UNSUITABLE.search(path.name))
-    return (BUILT_IN, *filter(_has_letters, suitable))
+    return (BUILT_IN, *(font for font in suitable if _has(font, script.sample)))
+
+
+def pick_script(rng: Generator) -> Script:
+    """One that an installed font can write."""
+    usable = [script for script in SCRIPTS if system_fonts(script)]
+    shares = np.array([script.share for script in usable])
+    return usable[rng.choice(len(usable), p=shares / shares.sum())]
 
 
 @lru_cache(maxsize=200_000)
@@ -49,7 +60,7 @@ def glyph(font: str, size: int, character: str) -> Glyph:
     return Glyph(np.asarray(canvas), left, top, face.getlength(character))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def _face(font: str, size: int) -> ImageFont.FreeTypeFont:
     if font != BUILT_IN:
         return ImageFont.truetype(font, size, layout_engine=ImageFont.Layout.BASIC)
@@ -58,8 +69,10 @@ def _face(font: str, size: int) -> ImageFont.FreeTypeFont:
     return face
 
 
-def _has_letters(font: str) -> bool:
+def _has(font: str, letters: str) -> bool:
+    """A missing letter looks like one that no font has."""
     try:
-        return len({glyph(font, 16, character).ink.tobytes() for character in "aZ7\ue7ff"}) == 4
+        shapes = {glyph(font, 16, letter).ink.tobytes() for letter in letters + "\U0010fffd"}
+        return len(shapes) > len(letters)
     except OSError:
         return False

@@ -14,7 +14,8 @@ from ..geometry.boxes import Array, bounds, bounds_to_quads, boxes_to_quads
 from ..images import Pixels, resize
 from . import backgrounds, layouts
 from .backgrounds import Colour, colour, contrasting
-from .fonts import BUILT_IN, system_fonts
+from .fonts import BUILT_IN, pick_script, system_fonts
+from .scripts import LATIN
 from .typesetting import Sheet
 from .vocabulary import pick
 
@@ -47,14 +48,15 @@ def generate(
     rng = np.random.default_rng(seed)
     if kind == "plain":
         scene = Scene(backgrounds.clouds(rng, size, 3, 12))
-        _add_signs(rng, scene, [BUILT_IN], plain=True)
+        _add_signs(rng, scene, plain=True)
         return scene
     if kind in ("pages", "prose") or (kind == "mixed" and rng.random() < 0.3):
         layout = layouts.prose if kind == "prose" else layouts.page
-        scene = _print(rng, layout(rng, system_fonts(), *size))
+        script = pick(rng, (LATIN, pick_script(rng)))
+        scene = _print(rng, layout(rng, system_fonts(script), *size, script))
     else:
         scene = Scene(backgrounds.background(rng, size, photos))
-        _add_signs(rng, scene, system_fonts(), plain=False)
+        _add_signs(rng, scene, plain=False)
     scene.pixels = _photograph(rng, scene.pixels)
     return scene
 
@@ -78,12 +80,13 @@ def _print(rng: Generator, sheet: Sheet) -> Scene:
     return scene
 
 
-def _add_signs(rng: Generator, scene: Scene, fonts: Sequence[str], plain: bool) -> None:
+def _add_signs(rng: Generator, scene: Scene, plain: bool) -> None:
     size = np.array(scene.pixels.shape[1::-1])
     frame, taken = shapely.box(0, 0, *size), list[shapely.Polygon]()
     tries = 0 if not plain and rng.random() < 0.04 else 6 + int(size.prod() / 25_000)
     for heights in sorted(rng.random(tries), reverse=True):
-        sheet = layouts.sign(rng, fonts)
+        script = LATIN if plain else pick_script(rng)
+        sheet = layouts.sign(rng, [BUILT_IN] if plain else system_fonts(script), script)
         font_size = 18 + 14 * heights if plain else 13 * 8 ** (heights**1.5)
         extent = np.multiply(sheet.ink.shape[::-1], font_size / layouts.SIGN_FONT_SIZE)
         for _ in range(6):
@@ -104,7 +107,7 @@ def _pose(rng: Generator, centre: Array, extent: Array, plain: bool) -> Array:
     if plain:
         return boxes_to_quads(np.array([[*centre, *extent, rng.uniform(-10, 10)]]))[0]
     degrees = pick(
-        rng, (0, rng.normal(0, 3), rng.normal(0, 8), rng.normal(0, 15), rng.uniform(-90, 90))
+        rng, (0, rng.normal(0, 3), rng.normal(0, 8), rng.normal(0, 15), rng.uniform(-180, 180))
     )
     width, height = extent * (rng.uniform(0.65, 1.2), 1)
     quad = boxes_to_quads(np.array([[*centre, width, height, degrees]]))[0]
@@ -164,6 +167,11 @@ def _photograph(rng: Generator, pixels: Pixels) -> Pixels:
         return pixels
     light = rng.uniform(pick(rng, (0.45, 0.8, 0.95)), 1.05, (4, 4)) * pick(rng, (1, 1, 1, 0.6))
     lit: Any = pixels * cv2.resize(light.astype(np.float32), pixels.shape[1::-1])[..., None]
+    if rng.random() < 0.12:  # The camera moved.
+        streak = cv2.line(
+            np.zeros((5, 5), np.float32), (2, 2), rng.integers(0, 5, 2).tolist(), (1,)
+        )
+        lit = cv2.filter2D(lit, -1, streak / streak.sum())
     lit = cv2.GaussianBlur(lit, (0, 0), rng.uniform(0.3, 1.0), sigmaY=rng.uniform(0.3, 0.8))
     lit += rng.standard_normal((*pixels.shape[:2], 1), np.float32) * rng.uniform(0, 5)
     quality = cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 95))

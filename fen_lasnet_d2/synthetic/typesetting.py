@@ -10,6 +10,7 @@ from ..formats.annotations import Region
 from ..geometry.boxes import Array, bounds, bounds_to_quads
 from ..images import Pixels
 from .fonts import Glyph, glyph
+from .scripts import LATIN, Script
 
 # Labels in the public sets leave about this much room around the ink, as a share of the font size.
 _MARGIN = 0.09
@@ -23,6 +24,7 @@ class Style:
     size: int
     tracking: float = 0.0
     space: float = 0.35
+    script: Script = LATIN
 
     def glyphs(self, text: str) -> list[Glyph]:
         return [glyph(self.font, self.size, character) for character in text]
