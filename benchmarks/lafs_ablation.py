@@ -32,7 +32,7 @@ def main() -> None:
     evaluators = {row: TextEvaluator(cfg.DATASETS.TEST[0]) for row in rows}
 
     # Only the merging differs between rows, so the network runs once for each view.
-    network, seen = model.candidates, {}
+    network, seen = model.run_one, {}
 
     def remembered(pixels):
         key = hashlib.md5(pixels).digest()
@@ -40,7 +40,7 @@ def main() -> None:
             seen[key] = network(pixels)
         return seen[key]
 
-    model.candidates = remembered
+    model.run_one = remembered
     for inputs in TextTrainer.build_test_loader(cfg, cfg.DATASETS.TEST[0]):
         seen.clear()
         for row, changes in rows.items():

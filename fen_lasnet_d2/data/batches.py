@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from detectron2.structures import Instances
 from torch import Tensor
+from torch.nn import functional as F
+from torch.utils.data import default_collate
 
 from ..inference.tiling import PADDING, SIZE_MULTIPLE
 
@@ -33,9 +35,8 @@ class Batch:
         self.sizes = [(image.shape[0], image.shape[1]) for image in images]
         largest = np.max(self.sizes, axis=0)
         rows, columns = (largest + -largest % SIZE_MULTIPLE).tolist()
-        self.pixels: Tensor = images[0].new_full((len(images), rows, columns, 3), PADDING)
-        for slot, image in zip(self.pixels, images, strict=True):
-            slot[: image.shape[0], : image.shape[1]] = image
+        # In a loader's worker, this stacks straight into shared memory.
+        self.pixels: Tensor = default_collate([_padded(each, rows, columns) for each in images])
         self.targets = list(make_targets(truths, (rows, columns))) if make_targets else None
 
         self._records = [
@@ -81,3 +82,8 @@ class Batch:
         return Instances(
             self.sizes[index], gt_boxes=self._box_type(boxes[own]), gt_classes=classes[own]
         )
+
+
+def _padded(image: Tensor, rows: int, columns: int) -> Tensor:
+    below, beside = rows - image.shape[0], columns - image.shape[1]
+    return F.pad(image, (0, 0, 0, beside, 0, below), value=PADDING) if below or beside else image

@@ -49,10 +49,6 @@ class MixedSamples(Dataset[dict[str, Any]]):
         raise InputError("hardly any training image can be read: see `fen-lasnet check`")
 
 
-def _start_worker(_number: int) -> None:
-    cv2.setNumThreads(1)
-
-
 def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dict[str, Any]]:
     """Batches for this rank, from step `start_iter` on."""
     names, total, ranks = cfg.DATASETS.TRAIN, cfg.SOLVER.IMS_PER_BATCH, comm.get_world_size()
@@ -78,6 +74,7 @@ def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dic
     mapper, workers = TextMapper(cfg, is_train=True), cfg.DATALOADER.NUM_WORKERS
     forked = workers > 0 and sys.platform == "linux"
     if forked:  # The workers then share one cache.
+        cv2.setNumThreads(1)  # For the workers. Asked after a fork, it waits for lost threads.
         mapper.preload(each | {"dataset": n} for n, records in enumerate(sets) for each in records)
     else:
         mapper.cache_room //= max(workers, 1)
@@ -87,7 +84,6 @@ def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dic
         batch_sampler=batches(),
         num_workers=workers,
         multiprocessing_context="fork" if forked else None,
-        worker_init_fn=_start_worker,
         collate_fn=Batch,
         pin_memory=cfg.MODEL.DEVICE != "cpu",
         generator=torch.Generator(),

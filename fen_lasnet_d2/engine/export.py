@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -16,10 +17,13 @@ from torch import Tensor, nn
 
 from ..errors import InputError
 from ..formats.splits import evenly
+from ..geometry.boxes import Array
+from ..geometry.decoding import Decoding
 from ..images import Picture, Pixels
 from ..inference.runtime import Network
 from ..inference.tiling import pad
 from ..modeling.lasnet.model import LASNet
+from ..modeling.text_model import TextModel
 from ..synthetic.scenes import generate
 from ..zoo.folder import CONFIG, FLOAT_GRAPH, INT8_GRAPH, WEIGHTS, ModelSettings
 from .config_files import portable_yaml
@@ -31,21 +35,21 @@ CALIBRATION_IMAGES = 32
 _TOLERANCE = 1e-2
 
 
-class _Maps(nn.Module):
-    def __init__(self, model: LASNet) -> None:
+class _Graph(nn.Module):
+    def __init__(self, model: TextModel) -> None:
         super().__init__()
         self.model = model
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return self.model.dense(pixels)
+        return self.model.outputs(pixels)
 
 
 def export_model(
     model: nn.Module, cfg: CfgNode, folder: Path, calibration: Sequence[Path] = ()
 ) -> None:
     """Write a model folder, with an int8 graph too if there are images to calibrate it on."""
-    if not isinstance(model, LASNet):
-        raise InputError(f"only LASNet can be exported, not {type(model).__name__}")
+    if not isinstance(model, TextModel):
+        raise InputError(f"only LASNet and FEN can be exported, not {type(model).__name__}")
     folder.mkdir(parents=True, exist_ok=True)
     write_weights(model.state_dict(), folder)
     model = copy.deepcopy(model).cpu().eval()
@@ -63,30 +67,33 @@ def export_model(
     write_settings(model, cfg, folder)
 
 
-def write_settings(model: LASNet, cfg: CfgNode, folder: Path) -> None:
+def write_settings(model: Any, cfg: CfgNode, folder: Path) -> None:
     (folder / CONFIG).write_text(portable_yaml(cfg), encoding="utf-8")
-    ModelSettings("LASNet", model.head.stride, model.head.decoding, asdict(model.search)).write(
-        folder
-    )
+    if isinstance(model, LASNet):
+        kind: tuple[str, int, Decoding | None] = "LASNet", model.head.stride, model.head.decoding
+    else:
+        kind = "FEN", model.proposal_generator.anchor_generator.strides[0], None
+    ModelSettings(*kind, asdict(model.search)).write(folder)
 
 
-def _trace(model: LASNet) -> onnx.ModelProto:
+def _trace(model: TextModel) -> onnx.ModelProto:
     # PRESERVE leaves norms unfolded, so that the graph's weights are the model's own.
     buffer = io.BytesIO()
+    name, axes = ("maps", ["rows", "columns"]) if model.rotated else ("boxes", ["slots"])
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            _Maps(model).eval(),
-            (torch.zeros(1, 64, 96, 3, dtype=torch.uint8),),
+            _Graph(model).eval(),
+            (torch.zeros(2, 64, 96, 3, dtype=torch.uint8),),
             buffer,  # type: ignore[arg-type]
             dynamo=False,
             opset_version=17,
             training=torch.onnx.TrainingMode.PRESERVE,
             do_constant_folding=False,
             input_names=["image"],
-            output_names=["maps"],
+            output_names=[name],
             dynamic_axes={
                 "image": {0: "batch", 1: "height", 2: "width"},
-                "maps": {0: "batch", 1: "rows", 2: "columns"},
+                name: dict(enumerate(["batch", *axes])),
             },
         )
     graph = onnx.load_from_string(buffer.getvalue())
@@ -122,11 +129,23 @@ def _calibration_view(path: Path) -> Pixels:
     return pad(picture.resized(picture.scaled_size(min(_CALIBRATION_SIDE / max(picture.size), 1))))
 
 
-def _check(model: LASNet, folder: Path) -> None:
+def _check(model: TextModel, folder: Path) -> None:
     """Tracing can freeze a size without a word, so compare at another."""
     pixels = generate(0, "plain", (352, 224)).pixels
     with torch.no_grad():
-        wanted = model.dense(torch.from_numpy(pixels)[None])[0].numpy()
+        wanted = model.outputs(torch.from_numpy(pixels)[None])[0].numpy()
     got = Network(folder / FLOAT_GRAPH)(pixels, np.copy)
-    if got.shape != wanted.shape or not np.allclose(got, wanted, _TOLERANCE, _TOLERANCE):
+    if got.shape[1:] != wanted.shape[1:] or not (_same_maps if model.rotated else _same_boxes)(
+        got, wanted
+    ):
         raise InputError("the exported graph disagrees with PyTorch", folder / FLOAT_GRAPH)
+
+
+def _same_maps(got: Array, wanted: Array) -> bool:
+    return got.shape == wanted.shape and np.allclose(got, wanted, _TOLERANCE, _TOLERANCE)
+
+
+def _same_boxes(got: Array, wanted: Array) -> bool:
+    """Rounding can reorder near ties, and change which of them NMS keeps."""
+    paired = np.isclose(got[None], wanted[:, None], _TOLERANCE, _TOLERANCE).all(axis=2).any(axis=1)
+    return bool(paired.mean() > 0.9)

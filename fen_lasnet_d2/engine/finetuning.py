@@ -154,10 +154,12 @@ def _configure(model: str, usual_side: int, long_side: int) -> CfgNode:
     crop.SCALES, crop.SCALE_SAMPLING = (round(0.7 * zoom, 3), round(1.4 * zoom, 3)), "range"
     crop.SIZE = min(crop.SIZE, long_side)
     crop.TURN, crop.ANY_TURN_SHARE, crop.COLOUR_SHARE = 5.0, 0.03, 0.5
+    cfg.MODEL.FROZEN_STATISTICS = True  # A batch is too small for its own.
     cfg.DATALOADER.CACHE_GIB = 2.0
     cfg.DATALOADER.NUM_WORKERS = 0 if cfg.MODEL.DEVICE == "cpu" else 4
     solver = cfg.SOLVER
     solver.OPTIMIZER, solver.LR_SCHEDULER_NAME = "Muon", "WarmupLinearLR"
     solver.BASE_LR, solver.WARMUP_ITERS, solver.IMS_PER_BATCH = 0.0005, 20, 4
+    solver.COMPILE, solver.AVERAGE_DECAY = "", 0.0
     solver.MAX_ITER = 10**9  # The clock ends the run, and the steps that it allowed are noted then.
     return cfg

@@ -44,6 +44,7 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
             "NORM": "",
             "RPN_CHANNELS": 512,
             "LOSS_OVER_MATCHED": True,
+            "KEEP_LIKELY_PROPOSALS": True,
             "ANCHORS": {
                 "SCALES": [32, 64, 112, 192, 304, 416],
                 "WIDTH_OVER_HEIGHT": [1, 2, 3, 4, 6],
@@ -73,6 +74,8 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
     cfg.SOLVER.OPTIMIZER = "SGD"
     # A `torch.compile` mode for the training step, such as "reduce-overhead"; "" for none.
     cfg.SOLVER.COMPILE = ""
+    # The decay, each step, of a running average of the weights; 0 for none.
+    cfg.SOLVER.AVERAGE_DECAY = 0.0
     cfg.SOLVER.DECAY_PERIOD = 10_000
 
 

@@ -9,11 +9,13 @@ from detectron2.config import CfgNode
 from detectron2.modeling import build_model
 
 from ..errors import InputError
-from ..geometry.decoding import Candidates, Decoding
+from ..geometry.decoding import Decoding
 from ..images import Pixels
 from ..zoo.folder import CONFIG
+from .batching import Batcher
 from .checkpoints import TextCheckpointer
 from .config_files import get_config
+from .precision import mixed_precision
 
 
 def load_model(cfg: CfgNode, weights: Path, device: str = "cpu") -> Any:
@@ -26,8 +28,10 @@ def load_model(cfg: CfgNode, weights: Path, device: str = "cpu") -> Any:
     return model.eval()
 
 
-def load_network(folder: Path, device: str, decoding: Decoding) -> Callable[[Pixels], Candidates]:
-    """`TextDetector`'s PyTorch back end."""
+def load_network(
+    folder: Path, device: str, decoding: Decoding | None, float32: bool
+) -> Callable[[Pixels], Any]:
+    """`TextDetector`'s PyTorch back end. On a GPU it runs in bfloat16, unless `float32`."""
     devices = {"torch": "cpu"} | {
         f"cuda:{i}": f"cuda:{i}" for i in range(torch.cuda.device_count())
     }
@@ -36,6 +40,11 @@ def load_network(folder: Path, device: str, decoding: Decoding) -> Callable[[Pix
     if device not in devices:
         raise InputError(f"no device {device!r} here; choose from cpu, {', '.join(devices)}")
     model = load_model(get_config(folder / CONFIG), folder, devices[device])
-    model.head.decoding = decoding
-    network: Callable[[Pixels], Candidates] = model.candidates
-    return network
+    if decoding:
+        model.head.decoding = decoding
+
+    def network(pixels: Pixels) -> list[Any]:
+        with mixed_precision(model.device, device != "torch" and not float32):
+            return model.run(pixels)
+
+    return Batcher(network)

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from detectron2.config import CfgNode
 from detectron2.data import build_detection_test_loader
-from detectron2.engine import DefaultTrainer, TrainerBase, create_ddp_model
+from detectron2.engine import DefaultTrainer, TrainerBase, create_ddp_model, hooks
 from detectron2.modeling import build_model
 from detectron2.utils import comm
 from torch import nn
@@ -21,12 +21,14 @@ from ..data.catalog import load_records
 from ..data.loader import build_text_train_loader
 from ..data.mapper import TextMapper
 from ..modeling.text_model import TextModel
+from .averaging import AveragedWeights
 from .checkpoints import TextCheckpointer
 from .evaluator import TextEvaluator
 from .hooks import SaveOnTermination
 from .losses import LossLog
 from .precision import keep_freed_memory, mixed_precision
 from .solver import build_optimizer, build_scheduler
+from .validation import Validation
 
 _LOG = logging.getLogger(__name__)
 
@@ -87,7 +89,11 @@ class TextTrainer(DefaultTrainer):
         return TextEvaluator(dataset_name)
 
     def build_hooks(self) -> list[Any]:
-        return [*super().build_hooks(), SaveOnTermination()]
+        built, decay = super().build_hooks(), self.cfg.SOLVER.AVERAGE_DECAY
+        average = AveragedWeights(self.checkpointer.model, decay) if decay else None
+        validation = Validation(self.cfg.TEST.EVAL_PERIOD, average)
+        built = [validation if isinstance(hook, hooks.EvalHook) else hook for hook in built]
+        return [average, *built, SaveOnTermination()]
 
     def run_step(self) -> None:
         first = self._batches is None

@@ -12,14 +12,13 @@ import cv2
 import numpy as np
 
 from ..errors import InputError, needing_detectron2
-from ..geometry.boxes import Array
-from ..geometry.decoding import Candidates, decode
+from ..geometry.decoding import Candidates
 from ..images import ImageSource, Picture, Pixels
 from ..zoo.folder import FLOAT_GRAPH, INT8_GRAPH, ModelSettings, locate
 from .detections import Detections
+from .looks import look_with_fen, look_with_lasnet
 from .runtime import Network
-from .search import Search, find_text
-from .tiling import scan
+from .search import Look, Search, find_text
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -53,7 +52,8 @@ class TextDetector:
             threads: how many cores the network uses on "cpu"; 0 for all.
             streams: how many images share those cores at once. More than 1 does more images a
                 second, and each one more slowly; 0 is one for each core.
-            precision: on "cpu", "int8" or "float32". "auto" is int8 where the model has it.
+            precision: "float32", or "int8" on "cpu". "auto" is int8 where the model has it,
+                and bfloat16 on a GPU.
         """
         if precision not in PRECISIONS or min(threads, streams) < 0:
             raise InputError(
@@ -68,7 +68,7 @@ class TextDetector:
         if long_side is not None or short_sides:
             given |= {"long_side": long_side or 0, "short_sides": short_sides}
         self.search = replace(Search(**self._settings.search), **given)
-        self._network = self._load()
+        self._look = self._load()
 
     @overload
     def __call__(self, images: ImageSource) -> Detections: ...
@@ -98,33 +98,34 @@ class TextDetector:
             pool.shutdown(cancel_futures=True)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_network"}
+        return {key: value for key, value in vars(self).items() if key != "_look"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._network = self._load()
+        self._look = self._load()
 
     def _detect(self, source: ImageSource) -> Detections:
         picture = Picture(source)
         boxes, scores = find_text(picture, self._look, self.search)
         return Detections.from_boxes(boxes, scores, picture.size, source)
 
-    def _look(self, pixels: Pixels) -> tuple[Array, Array]:
-        stride = self._settings.stride
-        return decode(scan(pixels, self._network, stride), stride, self._settings.decoding)
-
-    def _load(self) -> Callable[[Pixels], Candidates]:
+    def _load(self) -> Look:
         # Once it has seen a block this large freed, glibc reuses memory from one image to the
         # next. Otherwise it hands each image's buffers back, and faults their pages in again.
         np.empty(30 * 2**20, np.uint8)
-        decoding = self._settings.decoding
+        if decoding := self._settings.decoding:
+            return partial(look_with_lasnet, self._network(), self._settings.stride, decoding)
+        return partial(look_with_fen, self._network())
+
+    def _network(self) -> Callable[[Pixels], Any]:
+        decoding, float32 = self._settings.decoding, self.precision == "float32"
         if self.device != "cpu":
             with needing_detectron2(f"device {self.device!r}"):
                 from ..engine.loading import load_network
-            return load_network(self.folder, self.device, decoding)
+            return load_network(self.folder, self.device, decoding, float32)
         has_int8 = (self.folder / INT8_GRAPH).is_file()
         if self.precision == "int8" and not has_int8:
             raise InputError("has no int8 graph; export it with --calibrate", self.folder)
-        graph = INT8_GRAPH if has_int8 and self.precision != "float32" else FLOAT_GRAPH
-        network = Network(self.folder / graph, self.threads, self._streams)
-        return partial(network, read=partial(Candidates.in_maps, decoding=decoding))
+        graph = INT8_GRAPH if has_int8 and not float32 else FLOAT_GRAPH
+        read: Any = partial(Candidates.in_maps, decoding=decoding) if decoding else np.copy
+        return partial(Network(self.folder / graph, self.threads, self._streams), read=read)

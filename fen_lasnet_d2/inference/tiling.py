@@ -35,22 +35,25 @@ def pad(pixels: Pixels) -> Pixels:
 
 def scan(pixels: Pixels, network: Callable[[Pixels], Candidates], stride: int) -> Candidates:
     """The candidates of the whole image."""
-    padded_area = np.prod(np.add(pixels.shape[:2], SIZE_MULTIPLE))
-    tile = max(pixels.shape) if padded_area <= _LARGEST_WHOLE else _TILE
     parts = [
         Candidates(np.zeros(0, int), np.zeros(0, int), np.zeros((0, MAP_CHANNELS), np.float32))
     ]
-    for (seen_y, own_y), (seen_x, own_x) in product(
-        *(_spans(side, tile) for side in pixels.shape[:2])
-    ):
-        if _is_blank(pixels[seen_y, seen_x]):
-            continue
+    for (seen_y, own_y), (seen_x, own_x) in tiles(pixels):
         rows, columns, raw = network(pad(pixels[seen_y, seen_x]))
         rows, columns = rows + seen_y.start // stride, columns + seen_x.start // stride
         own = (own_y.start <= rows * stride) & (rows * stride < own_y.stop)
         own &= (own_x.start <= columns * stride) & (columns * stride < own_x.stop)
         parts.append(Candidates(rows[own], columns[own], raw[own]))
     return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def tiles(pixels: Pixels) -> Iterator[tuple[tuple[slice, slice], ...]]:
+    """For each tile that is not blank, its `_spans` down and across."""
+    padded_area = np.prod(np.add(pixels.shape[:2], SIZE_MULTIPLE))
+    tile = max(pixels.shape) if padded_area <= _LARGEST_WHOLE else _TILE
+    for down, across in product(*(_spans(side, tile) for side in pixels.shape[:2])):
+        if not _is_blank(pixels[down[0], across[0]]):
+            yield down, across
 
 
 def _spans(length: int, tile: int) -> Iterator[tuple[slice, slice]]:

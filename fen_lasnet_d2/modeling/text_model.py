@@ -104,6 +104,22 @@ class TextModel(nn.Module):
         """Evaluation stays as it is, since each new size would be compiled again."""
         self._compiled = torch.compile(self.dense, mode=mode, dynamic=False)
 
+    def outputs(self, pixels: Tensor) -> Tensor:
+        """What the exported graph gives."""
+        raise NotImplementedError
+
+    def host_outputs(self, pixels: Tensor) -> list[Any]:
+        """For each image, the little of its outputs that is worth moving off the device."""
+        raise NotImplementedError
+
+    @torch.no_grad()
+    def run(self, pixels: Pixels) -> list[Any]:
+        """`host_outputs` of an (images, height, width, 3) array."""
+        return self.host_outputs(torch.from_numpy(pixels).to(self.device))
+
+    def run_one(self, pixels: Pixels) -> Any:
+        return self.run(np.require(pixels[None], requirements="W"))[0]
+
     def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
         """(N, 5) boxes and their scores in `pixels`, which is the input's image at some size."""
         raise NotImplementedError

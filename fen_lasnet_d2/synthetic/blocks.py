@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import cv2
+import numpy as np
 from numpy.random import Generator
 
 from .typesetting import Sheet, Style
@@ -135,7 +136,7 @@ def scribble(
     x, height = round(left + rng.uniform(0, 0.6) * measure), round(rng.uniform(2, 5) * style.size)
     area = sheet.ink[round(top) :, x:][:height, : round(0.35 * measure)]
     if rng.random() < 0.5:
-        area[:] = 255 * ((rng.random(area.shape[1]) < 0.4).cumsum() % 2)
+        area[:] = 255 * (np.cumsum(rng.random(area.shape[1]) < 0.4) % 2)
     elif area.size:
         points = rng.random((12, 2)) * area.shape[::-1]
         points[:, 0].sort()

@@ -13,7 +13,8 @@ from ..errors import InputError
 from ..geometry.decoding import Decoding
 from ..geometry.lafs import Merging
 
-FORMAT_VERSION = 1
+# Version 2 adds FEN, which has no `decoding`. A version 1 folder reads as it is.
+FORMAT_VERSION = 2
 SETTINGS = "model.json"
 WEIGHTS = "weights.safetensors"
 FLOAT_GRAPH = "model.onnx"
@@ -42,12 +43,14 @@ class ModelSettings:
     """How to feed a model and read its output.
 
     Attributes:
+        stride: pixels between LASNet's locations, or between FEN's anchors.
+        decoding: LASNet's. FEN's graph gives boxes.
         search: the fields of `inference.search.Search`.
     """
 
     architecture: str
     stride: int
-    decoding: Decoding
+    decoding: Decoding | None
     search: dict[str, Any]
 
     @classmethod
@@ -56,9 +59,11 @@ class ModelSettings:
         try:
             fields = json.loads(path.read_bytes())
             version = fields.pop("format_version")
-            if version == FORMAT_VERSION:
-                fields["decoding"]["merging"] = Merging(**fields["decoding"]["merging"])
-                return cls(**fields | {"decoding": Decoding(**fields["decoding"])})
+            if version in range(1, FORMAT_VERSION + 1):
+                if fields["architecture"] == "LASNet":
+                    merging = Merging(**fields["decoding"].pop("merging"))
+                    fields["decoding"] = Decoding(**fields["decoding"], merging=merging)
+                return cls(**fields)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"damaged model settings ({error!r})", path) from None
         raise InputError(f"has format version {version}; upgrade fen-lasnet-d2 to open it", path)

@@ -16,6 +16,7 @@ from fen_lasnet_d2.engine.checkpoints import TextCheckpointer, set_aside_earlier
 
 QUICK = "quick/lasnet.yaml"
 SHORT = ["MODEL.DEVICE", "cpu", "DATASETS.TEST", "()", "SOLVER.MAX_ITER", "60"]
+AVERAGED = ["SOLVER.AVERAGE_DECAY", "0.95"]
 
 
 def last_metrics(folder):
@@ -75,7 +76,7 @@ def train(folder, *overrides, resume=False):
 
 
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
-    options = [*SHORT, "SOLVER.CHECKPOINT_PERIOD", "5", "OUTPUT_DIR"]
+    options = [*SHORT, "SOLVER.CHECKPOINT_PERIOD", "5", *AVERAGED, "OUTPUT_DIR"]
     assert train_net(QUICK, *options, tmp_path / "whole").returncode == 0
     call = [
         sys.executable,
@@ -94,7 +95,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
         time.sleep(0.05)
         job.send_signal(how)
         assert job.wait(60) == status
-    train(tmp_path, resume=True)
+    train(tmp_path, *AVERAGED, resume=True)
     wanted, got = (
         torch.load(f / "model_final.pth")["model"] for f in (tmp_path / "whole", tmp_path)
     )

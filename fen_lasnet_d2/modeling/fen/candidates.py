@@ -1,7 +1,7 @@
 """The same number of boxes for every image, so that a batch is one tensor and exports to ONNX."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from detectron2.modeling.box_regression import Box2BoxTransform
@@ -39,9 +39,10 @@ class Scored(NamedTuple):
     def only(self, wanted: Tensor) -> "Scored":
         return Scored(self.boxes, self.scores.masked_fill(~wanted, ABSENT))
 
-    def best(self, count: int) -> "Scored":
-        """Exactly `count` slots, best first."""
-        scores, indices = F.pad(self.scores, (0, count), value=ABSENT).topk(count)
+    def best(self, count: int, or_as_many_as: Any = None) -> "Scored":
+        """Exactly `count` slots, best first; or a larger number, up to those that there are."""
+        padded = F.pad(self.scores, (0, count), value=ABSENT)
+        scores, indices = padded.topk(count if or_as_many_as is None else or_as_many_as)
         return Scored(pick(F.pad(self.boxes, (0, 0, 0, count)), indices), scores)
 
     def clipped(self, extents: Tensor, least_side: float = 0.0) -> "Scored":
@@ -52,11 +53,11 @@ class Scored(NamedTuple):
 
     def suppressed(self, max_iou: float) -> "Scored":
         """After NMS within each image."""
-        if self.boxes.is_cuda or torch.jit.is_tracing():
+        if self.boxes.is_cuda or torch.onnx.is_in_onnx_export():
             # One call, with the images set apart. On a CPU its time would grow as their square.
             apart = torch.ones_like(self.scores).cumsum(0)[..., None] * (self.boxes.max() + 1)
             apart = apart * self.boxes.new_tensor([1, 0, 1, 0])
-            kept = _survivors((self.boxes + apart).flatten(0, 1), self.scores.flatten(), max_iou)
+            kept = _survivors((self.boxes + apart).reshape(-1, 4), self.scores.flatten(), max_iou)
         else:
             kept = torch.cat([_survivors(*each, max_iou) for each in zip(*self, strict=True)])
         return self.only(kept.reshape_as(self.scores))
@@ -75,7 +76,7 @@ def extents_of(sizes: Sequence[Sequence[int]], device: torch.device) -> Tensor:
 def moved(boxes: Tensor, deltas: Tensor, transform: Box2BoxTransform) -> Tensor:
     """`transform.apply_deltas` for (images, slots, 4)."""
     result: Tensor = transform.apply_deltas(deltas.flatten(0, 1), boxes.flatten(0, 1))
-    return result.reshape_as(boxes)
+    return result.reshape(boxes.shape[0], -1, 4)
 
 
 def _survivors(boxes: Tensor, scores: Tensor, max_iou: float) -> Tensor:

@@ -1,7 +1,8 @@
 """Hyper feature generation, as a backbone that wraps any other."""
 
+import threading
 from collections.abc import Sequence
-from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from ...errors import InputError
 from ..layers import conv_block
 
 _PROBE_SIDE = 64
+_TAPPED = threading.local()
 
 
 @BACKBONE_REGISTRY.register()
@@ -31,6 +33,9 @@ class HyperFeatures(Backbone):
         """
         super().__init__()
         self.trunk, self.taps = trunk, tuple(taps)
+        # The hooks stay, since `torch.compile` cannot follow adding and removing them.
+        for name in taps:
+            trunk.get_submodule(name).register_forward_hook(partial(_note, name))
         with torch.no_grad():
             _, tapped = self.eval()._run_trunk(torch.zeros(1, 3, _PROBE_SIDE, _PROBE_SIDE))
         if len({each.shape[2] for each in tapped}) != 1:
@@ -65,11 +70,12 @@ class HyperFeatures(Backbone):
         return {**features, "hyper": torch.cat(compressed, dim=1)}
 
     def _run_trunk(self, images: Tensor) -> tuple[dict[str, Tensor], list[Tensor]]:
-        modules = [self.trunk.get_submodule(name) for name in self.taps]
-        seen: dict[nn.Module, Tensor] = {}
-        with ExitStack() as hooks:
-            for module in modules:
-                hooks.enter_context(
-                    module.register_forward_hook(lambda m, _, out: seen.update({m: out}))
-                )
-            return self.trunk(images), [seen[module] for module in modules]
+        _TAPPED.maps = {}
+        features, maps = self.trunk(images), _TAPPED.maps
+        _TAPPED.maps = None
+        return features, [maps[name] for name in self.taps]
+
+
+def _note(name: str, _module: nn.Module, _inputs: object, output: Tensor) -> None:
+    if (maps := getattr(_TAPPED, "maps", None)) is not None:
+        maps[name] = output

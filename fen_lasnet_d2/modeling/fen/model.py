@@ -9,11 +9,13 @@ from detectron2.structures import ImageList, Instances
 from torch import Tensor, nn
 
 from ...data.batches import Batch
+from ...errors import InputError
 from ...geometry.boxes import Array
 from ...images import Pixels
-from ...inference.tiling import pad
-from ..instances import rotated_boxes
+from ...inference.looks import look_with_fen
 from ..text_model import TextModel
+from .roi_heads import AdaptivePSROIHeads
+from .rpn import TextRPN
 
 
 @META_ARCH_REGISTRY.register()
@@ -44,10 +46,26 @@ class FEN(TextModel):
     def losses(self, dense: dict[str, Tensor], batch: Batch) -> dict[str, Tensor]:
         return self._stages(batch.pixels, dense, batch.sizes, batch.truths(self.device))[1]
 
+    def outputs(self, pixels: Tensor) -> Tensor:
+        """(images, slots, 5): left, top, right, bottom and score, which is 0 in an empty slot."""
+        proposer, refiner = self.proposal_generator, self.roi_heads
+        if not (isinstance(proposer, TextRPN) and isinstance(refiner, AdaptivePSROIHeads)):
+            raise InputError("only a FEN with TextRPN and AdaptivePSROIHeads can be exported")
+        features = self.features(pixels)
+        levels, maps = proposer.predict(features), refiner.predict(features)
+        ones = torch.ones_like(pixels[:, 0, 0, 0], dtype=torch.float32)
+        extents = torch.stack([ones * pixels.shape[2], ones * pixels.shape[1]], dim=1)
+        boxes, scores = refiner.refine(maps, proposer.propose(levels, extents), extents)
+        return torch.cat([boxes, scores.clamp(min=0)[..., None]], dim=2)
+
+    def host_outputs(self, pixels: Tensor) -> list[Array]:
+        sizes = [pixels.shape[1:3]] * len(pixels)
+        found, _ = self._stages(pixels, self.features(pixels), sizes)
+        rows = (torch.cat([e.pred_boxes.tensor, e.scores[:, None]], dim=1) for e in found)
+        return [each.cpu().numpy() for each in rows]
+
     def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
-        padded = torch.tensor(pad(pixels), device=self.device)[None]
-        (found,), _ = self._stages(padded, self.features(padded), [pixels.shape[:2]])
-        return rotated_boxes(found.pred_boxes), found.scores.cpu().numpy()
+        return look_with_fen(self.run_one, pixels)
 
     def _stages(
         self,

@@ -16,21 +16,33 @@ from .matching import loss_divisor, match, pick, sample
 
 # For each level: (A, 4) anchors, (images, A) logits and (images, A, 4) deltas.
 Levels = tuple[list[Tensor], list[Tensor], list[Tensor]]
+# NMS takes time by the square of this.
+_MOST_LIKELY = 16384
 
 
 @PROPOSAL_GENERATOR_REGISTRY.register()
 class TextRPN(RPN):
     @configurable
-    def __init__(self, *, loss_over_matched: bool = True, **stock: Any) -> None:
+    def __init__(
+        self, *, loss_over_matched: bool = True, keep_likely_proposals: bool = True, **stock: Any
+    ) -> None:
+        """
+        Args:
+            keep_likely_proposals: in testing, also keep those past the counts that are likelier
+                text than not, so that a crowded page loses no words.
+        """
         super().__init__(**stock)
-        self.loss_over_matched = loss_over_matched
+        self.loss_over_matched, self.keep_likely = loss_over_matched, keep_likely_proposals
         # Text is rare. From even odds, the first steps would only learn that.
         torch.nn.init.constant_(self.rpn_head.objectness_logits.bias, -3)
 
     @classmethod
     def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
         stock = super().from_config(cfg, input_shape)
-        return stock | {"loss_over_matched": cfg.MODEL.FEN.LOSS_OVER_MATCHED}
+        return stock | {
+            "loss_over_matched": cfg.MODEL.FEN.LOSS_OVER_MATCHED,
+            "keep_likely_proposals": cfg.MODEL.FEN.KEEP_LIKELY_PROPOSALS,
+        }
 
     def forward(
         self,
@@ -61,11 +73,18 @@ class TextRPN(RPN):
         kept = []
         for anchors, logits, deltas in zip(*levels, strict=True):
             both = torch.cat([anchors.expand_as(deltas), deltas], dim=2)
-            both, scores = Scored(both, logits).best(self.pre_nms_topk[self.training])
+            both, scores = self._best(Scored(both, logits), self.pre_nms_topk)
             boxes = moved(both[..., :4], both[..., 4:], self.box2box_transform)
             inside = Scored(boxes, scores).clipped(extents, self.min_box_size)
             kept.append(inside.suppressed(self.nms_thresh))
-        return Scored.joined(kept).best(self.post_nms_topk[self.training])
+        return self._best(Scored.joined(kept), self.post_nms_topk)
+
+    def _best(self, proposals: Scored, counts: dict[bool, int]) -> Scored:
+        count = counts[self.training]
+        if self.training or not self.keep_likely:
+            return proposals.best(count)
+        likely = (proposals.scores > 0).sum(dim=1).max()
+        return proposals.best(count, likely.clamp(count, max(count, _MOST_LIKELY)))
 
     def _losses(self, levels: Levels, truths: Sequence[Instances]) -> dict[str, Tensor]:
         anchors, logits, deltas = torch.cat(levels[0]), *(torch.cat(e, dim=1) for e in levels[1:])

@@ -85,11 +85,13 @@ class LASNetHead(nn.Module):
         maps: Tensor = self.predictor(self.tower(fused))
         return maps.permute(0, 2, 3, 1)
 
-    def candidates(self, maps: Tensor) -> Candidates:
-        """Of one image's maps, only these locations leave the device."""
-        rows, columns = torch.nonzero(maps[..., 0] > self.decoding.least_logit, as_tuple=True)
-        raw = maps.detach()[rows, columns].float()
-        return Candidates(*(part.cpu().numpy() for part in (rows, columns, raw)))
+    def candidates(self, maps: Tensor) -> list[Candidates]:
+        """Of each image's maps, only these locations leave the device."""
+        places = torch.nonzero(maps[..., 0] > self.decoding.least_logit)
+        raw = maps.detach()[places.unbind(dim=1)].float().cpu().numpy()
+        image, rows, columns = places.cpu().numpy().T
+        starts = np.searchsorted(image, range(1, len(maps)))
+        return list(map(Candidates, *(np.split(part, starts) for part in (rows, columns, raw))))
 
     def losses(self, maps: Tensor, targets: Sequence[Tensor]) -> dict[str, Tensor]:
         """`targets` come from `make_targets`."""
@@ -106,8 +108,8 @@ class LASNetHead(nn.Module):
         """Proposals with `proposal_boxes` and `objectness_logits`, and in training the losses."""
         maps = self.maps(features)
         proposals = [
-            self._proposals(self.candidates(each), size).to(maps.device)
-            for each, size in zip(maps, images.image_sizes, strict=True)
+            self._proposals(each, size).to(maps.device)
+            for each, size in zip(self.candidates(maps), images.image_sizes, strict=True)
         ]
         if not (self.training and gt_instances):
             return proposals, {}

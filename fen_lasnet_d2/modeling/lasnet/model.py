@@ -4,16 +4,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.modeling import META_ARCH_REGISTRY
 from torch import Tensor
 
 from ...data.batches import Batch, TargetMaker
 from ...geometry.boxes import Array, scale_boxes
-from ...geometry.decoding import Candidates, decode
+from ...geometry.decoding import Candidates
 from ...images import Pixels
-from ...inference.tiling import scan
+from ...inference.looks import look_with_lasnet
 from ..instances import rotated_boxes
 from ..text_model import TextModel
 from .ceiling import with_true_confidence
@@ -53,9 +52,10 @@ class LASNet(TextModel):
     def target_maker(self) -> TargetMaker:
         return self.head.make_targets
 
-    @torch.no_grad()
-    def candidates(self, pixels: Pixels) -> Candidates:
-        return self.head.candidates(self.dense(torch.tensor(pixels, device=self.device)[None])[0])
+    outputs = dense
+
+    def host_outputs(self, pixels: Tensor) -> list[Candidates]:
+        return self.head.candidates(self.dense(pixels))
 
     def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
         revise, stride = None, self.head.stride
@@ -64,4 +64,4 @@ class LASNet(TextModel):
             truths = rotated_boxes(known.gt_boxes[known.gt_classes >= 0])
             factors = np.divide(pixels.shape[:2], known.image_size)[::-1]
             revise = partial(with_true_confidence, truths=scale_boxes(truths, factors))
-        return decode(scan(pixels, self.candidates, stride), stride, self.head.decoding, revise)
+        return look_with_lasnet(self.run_one, stride, self.head.decoding, pixels, revise)
