@@ -20,6 +20,7 @@ from .console import fraction, positive, printable, progress, say
 from .inputs import Inputs
 from .journal import read_journal
 from .pictures import save_drawing
+from .team import Team, is_under_torchrun
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -44,27 +45,42 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    with closing(_join_team()) as team:
+        return _run(options, team)
+
+
+def _join_team() -> Team:
+    if not is_under_torchrun():
+        return Team()
+    from .torchrun import TorchrunTeam
+
+    return TorchrunTeam()
+
+
+def _run(options: Namespace, team: Team) -> int:
     inputs = Inputs(options.inputs, [folder for folder in (options.draw, options.crops) if folder])
     try:
-        journal = _journal_path(options)
-        detector = TextDetector(
-            options.model,
-            options.device,
-            threshold=options.threshold,
-            long_side=options.long_side,
-            short_sides=options.short_sides,
-            threads=options.threads,
-            streams=0 if options.inputs[1:] or os.path.isdir(options.inputs[0]) else 1,
-            precision=options.precision,
-        )
-        earlier = read_journal(journal) if journal and options.resume else ()
-        done = {os.path.abspath(image.name): bool(image.error) for image in earlier}
+        with team.preparing():
+            journal = _journal_path(options) if team.leads else None
+            detector = TextDetector(
+                options.model,
+                team.device(options.device),
+                threshold=options.threshold,
+                long_side=options.long_side,
+                short_sides=options.short_sides,
+                threads=team.threads(options.threads),
+                streams=0 if options.inputs[1:] or os.path.isdir(options.inputs[0]) else 1,
+                precision=options.precision,
+            )
+            earlier = read_journal(journal) if journal and options.resume else ()
+            done = {os.path.abspath(image.name): bool(image.error) for image in earlier}
     except InputError as error:
         options.wrong_call(printable(error))
 
     failed = any(done.values())
     todo = (item for item in inputs if os.path.abspath(_name(item)) not in done)
-    results = detector.in_parallel(partial(_process, detector, inputs, options), todo)
+    process = partial(_process, detector, inputs, options)
+    results = team.share(partial(detector.in_parallel, process), todo)
     if journal:
         journal.parent.mkdir(parents=True, exist_ok=True)
     sink = journal.open("a" if options.resume else "w") if journal else nullcontext(sys.stdout)
