@@ -1,9 +1,14 @@
 """Starting one process for each GPU, or several on the CPU, which Detectron2's `launch` refuses."""
 
 import os
+import signal
 import sys
 import tempfile
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +16,11 @@ import cv2
 import torch
 import torch.distributed as dist
 from detectron2.utils import comm
-from torch.multiprocessing.spawn import spawn
+from torch.multiprocessing.spawn import ProcessException, ProcessExitedException, spawn
 
 from ..errors import InputError
+
+_TERMINATED = 128 + signal.SIGTERM
 
 
 def launch(
@@ -37,7 +44,54 @@ def launch(
             if sys.platform == "linux":
                 os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
         settings = main, processes, machines, machine_rank, url, args, cuda
-        spawn(_work, settings, processes)
+        if processes == 1:
+            _work(0, *settings)
+        else:
+            _spawn(settings, processes)
+
+
+def _spawn(settings: tuple[Any, ...], processes: int) -> None:
+    """Ends as one process would: with a worker's `InputError`, or after a save on SIGTERM."""
+    errors = get_context("spawn").SimpleQueue()
+    workers: Any = spawn(partial(_work_and_report, errors), settings, processes, join=False)
+    try:
+        with _forwarding_termination(workers.pids()):
+            while not workers.join():
+                pass
+    except ProcessException as error:
+        if not errors.empty():
+            raise errors.get() from None
+        status = error.exit_code if isinstance(error, ProcessExitedException) else None
+        if status in (_TERMINATED, -signal.SIGTERM):
+            sys.exit(_TERMINATED)
+        raise
+
+
+def _work_and_report(errors: Any, *arguments: Any) -> None:
+    try:
+        _work(*arguments)
+    except InputError as error:
+        errors.put(error)
+        raise
+
+
+@contextmanager
+def _forwarding_termination(pids: list[int]) -> Iterator[None]:
+    """A scheduler signals the command that it started, but the workers hold the weights."""
+
+    def forward(*_: object) -> None:
+        for pid in pids:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGTERM)
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, forward)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
 
 
 def _work(
