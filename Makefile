@@ -1,15 +1,18 @@
 PYTHON ?= python3
 BIN := .conda/bin
 DEMO := output/demo
+# `make env DEVICE=cpu` or `DEVICE=cuda` forces a build. Otherwise the one in .conda/ stays, and a
+# new one suits the machine.
+BUILT := $(shell cat .conda/.created 2>/dev/null)
+DEVICE := $(BUILT)
 
-.PHONY: env test demo
+.PHONY: env test demo other-build
 
 env: .conda/.installed
 
-.conda/.created: environment.yml
+.conda/.created: environment.yml .ci/environment-cuda.yml $(if $(filter-out $(BUILT),$(DEVICE)),other-build)
 	$(PYTHON) -m pip install --quiet --upgrade --target .bootstrap 'py-rattler>=0.30,<0.31' pyyaml
-	PYTHONPATH=.bootstrap $(PYTHON) .ci/create_env.py .conda
-	touch $@
+	PYTHONPATH=.bootstrap $(PYTHON) .ci/create_env.py .conda $(DEVICE)
 
 .conda/.installed: .conda/.created pyproject.toml setup.py
 	$(BIN)/python -m pip install --quiet --editable '.[train,test]'

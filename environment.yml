@@ -1,5 +1,6 @@
 # Only what PyPI cannot give: Detectron2 and the PyTorch that it was built against.
-# `make env` installs the rest from pyproject.toml.
+# `make env` installs the rest from pyproject.toml. With an NVIDIA GPU it reads
+# .ci/environment-cuda.yml instead.
 name: fen-lasnet-d2
 channels:
   - conda-forge
