@@ -7,7 +7,7 @@ setup(
     package_dir={"fen_lasnet_d2.configs": "configs"},
     package_data={
         "fen_lasnet_d2": ["py.typed"],
-        "fen_lasnet_d2.configs": ["**/*.yaml"],
+        "fen_lasnet_d2.configs": ["**/*.yaml", "lazy/*.py"],
         "fen_lasnet_d2.zoo": ["*/*"],
     },
     include_package_data=False,

@@ -14,6 +14,7 @@ _MODULES = {
     "TextDetector": "inference.detector",
     "add_fen_lasnet_config": "config",
     "get_config": "config",
+    "get_lazy_config": "config",
     "register_text_dataset": "data.catalog",
     "TextMapper": "data.mapper",
     "TextEvaluator": "engine.evaluator",

@@ -2,9 +2,9 @@
 
 from .data.catalog import register_builtin_datasets
 from .engine import weights  # noqa: F401
-from .engine.config_files import get_config
+from .engine.config_files import get_config, get_lazy_config
 from .engine.keys import add_fen_lasnet_config
 
-__all__ = ["add_fen_lasnet_config", "get_config"]
+__all__ = ["add_fen_lasnet_config", "get_config", "get_lazy_config"]
 
 register_builtin_datasets()

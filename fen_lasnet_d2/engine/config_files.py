@@ -1,4 +1,4 @@
-"""Reading and writing YAML configs."""
+"""Reading and writing configs, in YAML and for LazyConfig."""
 
 import os
 from collections.abc import Sequence
@@ -7,12 +7,15 @@ from typing import Any
 
 import torch
 import yaml
-from detectron2.config import CfgNode, get_cfg
+from detectron2.config import CfgNode, LazyConfig, get_cfg
 from detectron2.utils.file_io import PathManager
 from iopath.common.file_io import g_pathmgr
+from omegaconf import DictConfig
+from torch import nn
 
 from ..data.catalog import register_source
 from ..errors import InputError
+from ..modeling.imagenet import load_imagenet_weights
 from .keys import add_fen_lasnet_config
 
 
@@ -32,13 +35,13 @@ def get_config(file: str | os.PathLike[str], overrides: Sequence[Any] = ()) -> C
         file: a path, or the name of one of ours, such as "words.yaml" or "lasnet/small.yaml".
         overrides: keys and values in turn.
     """
-    # iopath's usage log has nowhere to write, and says so with a traceback.
-    g_pathmgr.set_logging(False)
-    PathManager.set_logging(False)
+    _silence_iopath()
     cfg = get_cfg()
     add_fen_lasnet_config(cfg)
     cfg.MODEL.DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
     path = find_config(file)
+    if path.endswith(".py"):
+        raise InputError("is a LazyConfig, which `get_lazy_config` reads; this takes YAML", file)
     try:
         cfg.merge_from_file(path, allow_unsafe=False)
         cfg.merge_from_list(list(overrides))
@@ -46,6 +49,33 @@ def get_config(file: str | os.PathLike[str], overrides: Sequence[Any] = ()) -> C
         raise InputError(" ".join(str(error).split()), file) from None
     register_source(cfg)
     return cfg
+
+
+def get_lazy_config(file: str | os.PathLike[str]) -> DictConfig:
+    """A LazyConfig by its path, or one of ours by name: "lazy/lasnet.py" or "lazy/fen.py".
+
+    It is Python, and is run.
+    """
+    _silence_iopath()
+    cfg: DictConfig = LazyConfig.load(find_config(file))
+    return cfg
+
+
+def with_imagenet_weights(
+    trunk: nn.Module, pretrained: str, pixel_mean: Sequence[float], pixel_std: Sequence[float]
+) -> nn.Module:
+    """`MODEL.BACKBONE.PRETRAINED` for a LazyConfig. With "" the weights stay random."""
+    cfg = get_cfg()
+    cfg.MODEL.BACKBONE.PRETRAINED, cfg.INPUT.FORMAT = pretrained, "RGB"
+    cfg.MODEL.PIXEL_MEAN, cfg.MODEL.PIXEL_STD = list(pixel_mean), list(pixel_std)
+    load_imagenet_weights(trunk, cfg)
+    return trunk
+
+
+def _silence_iopath() -> None:
+    """Its usage log has nowhere to write, and says so with a traceback."""
+    g_pathmgr.set_logging(False)
+    PathManager.set_logging(False)
 
 
 def portable_yaml(cfg: CfgNode) -> str:
