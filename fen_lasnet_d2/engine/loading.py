@@ -42,9 +42,11 @@ def load_network(
     model = load_model(get_config(folder / CONFIG), folder, devices[device])
     if decoding:
         model.head.decoding = decoding
+    if device == "torch":
+        return model.run_one
 
     def network(pixels: Pixels) -> list[Any]:
-        with mixed_precision(model.device, device != "torch" and not float32):
+        with mixed_precision(model.device, not float32):
             return model.run(pixels)
 
     return Batcher(network)

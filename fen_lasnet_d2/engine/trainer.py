@@ -88,6 +88,13 @@ class TextTrainer(DefaultTrainer):
     def build_evaluator(cls, cfg: CfgNode, dataset_name: str) -> TextEvaluator:
         return TextEvaluator(dataset_name)
 
+    @classmethod
+    def test(cls, cfg: CfgNode, model: nn.Module, evaluators: Any = None) -> Any:
+        # Each rank has its own norm statistics, and those of rank 0 are the ones saved.
+        for buffer in model.buffers() if comm.get_world_size() > 1 else ():
+            torch.distributed.broadcast(buffer, 0)
+        return super().test(cfg, model, evaluators)
+
     def build_hooks(self) -> list[Any]:
         built, decay = super().build_hooks(), self.cfg.SOLVER.AVERAGE_DECAY
         average = AveragedWeights(self.checkpointer.model, decay) if decay else None

@@ -39,6 +39,8 @@ def word(rng: Generator, prose: bool = False) -> str:
     chance = rng.random()
     if chance < 0.1:
         return number(rng)
+    if chance > (0.992 if prose else 0.96):
+        return _address(rng)
     if chance < (0.4 if prose else 0.18):
         text = pick(rng, _SHORT_WORDS)
     elif chance < 0.65:
@@ -47,6 +49,13 @@ def word(rng: Generator, prose: bool = False) -> str:
         syllables = pick(rng, (1, 1, 2, 2, 2, 3, 3, 4))
         text = "".join(pick(rng, part) for _ in range(syllables) for part in _SYLLABLE)
     return text + pick(rng, _ENDINGS) if rng.random() < (0.12 if prose else 0.03) else text
+
+
+def _address(rng: Generator) -> str:
+    """A long run without a space: a link, an e-mail address or a compound."""
+    parts = [pick(rng, _COMMON_WORDS) for _ in range(rng.integers(3, 9))]
+    joint = pick(rng, ("", "", "", ".", "_", "/"))
+    return pick(rng, ("{}", "{}", "www.{}.com", "{}@mail.org")).format(joint.join(parts))
 
 
 def number(rng: Generator) -> str:

@@ -294,7 +294,7 @@ def test_two_machines_train_and_score_as_one(sets, tmp_path):
         *(*CPU, "DATASETS.SOURCE.PATH", sets / "three", "DATASETS.TRAIN_SHARES", "()"),
         *("DATASETS.TRAIN", "('source_all',)", "DATASETS.TEST", "('source_all',)"),
         *("SOLVER.MAX_ITER", 2, "SOLVER.IMS_PER_BATCH", 2, "INPUT.TEXT_CROP.SIZE", 128),
-        *("MODEL.FROZEN_STATISTICS", True, "SOLVER.BASE_LR", 1e-4),
+        *("MODEL.FROZEN_STATISTICS", False, "SOLVER.BASE_LR", 1e-4),
     ]
     url = f"tcp://127.0.0.1:{free_ports(1)[0]}"
     call = ROOT / "train_net.py", "--config-file", "words.yaml", "--num-machines", 2, "--dist-url"

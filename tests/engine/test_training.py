@@ -13,6 +13,7 @@ from fen_lasnet_d2 import InputError, TextDetector, TextTrainer, get_config
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.data.records import regions_of
 from fen_lasnet_d2.engine.checkpoints import TextCheckpointer, set_aside_earlier_run
+from fen_lasnet_d2.modeling import FEN
 
 QUICK = "quick/lasnet.yaml"
 SHORT = ["MODEL.DEVICE", "cpu", "DATASETS.TEST", "()", "SOLVER.MAX_ITER", "60"]
@@ -35,10 +36,16 @@ def test_a_short_training_learns_to_find_words(quick_run):
     assert last_metrics(quick_run)["text/hmean"] > 60
 
 
-def test_a_short_fen_training_learns_to_find_words(tmp_path):
-    run = train_net("quick/fen.yaml", "OUTPUT_DIR", tmp_path)
+@pytest.fixture(scope="module")
+def quick_fen_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("quick-fen")
+    run = train_net("quick/fen.yaml", "OUTPUT_DIR", folder)
     assert run.returncode == 0, run.stderr
-    assert last_metrics(tmp_path)["text/hmean"] > 40
+    return folder
+
+
+def test_a_short_fen_training_learns_to_find_words(quick_fen_run):
+    assert last_metrics(quick_fen_run)["text/hmean"] > 40
 
 
 def test_two_processes_score_as_one_does(quick_run):
@@ -57,7 +64,9 @@ def test_two_processes_score_as_one_does(quick_run):
     assert results["text"]["hmean"] == pytest.approx(last_metrics(quick_run)["text/hmean"], abs=0.5)
 
 
-def test_an_exported_checkpoint_scores_as_it_did_in_training(quick_run, tmp_path, command):
+@pytest.mark.parametrize("run", ["quick_run", "quick_fen_run"])
+def test_an_exported_checkpoint_scores_as_it_did_in_training(request, run, tmp_path, command):
+    quick_run = request.getfixturevalue(run)
     assert command("export", quick_run / "model_final.pth", "--output", tmp_path / "model")[0] == 0
     detector, truths, found = TextDetector(tmp_path / "model"), [], []
     for number, record in enumerate(load_records("synthetic_val")):
@@ -67,6 +76,15 @@ def test_an_exported_checkpoint_scores_as_it_did_in_training(quick_run, tmp_path
         last_metrics(quick_run)["text/hmean"], abs=1.5
     )
     assert all(str(ROOT).encode() not in p.read_bytes() for p in (tmp_path / "model").iterdir())
+
+
+def test_an_export_that_disagrees_with_pytorch_fails(quick_fen_run, tmp_path, command, monkeypatch):
+    outputs = FEN.outputs
+    monkeypatch.setattr(FEN, "outputs", lambda self, x: outputs(self, x) + int(x.shape[1]))
+    status, _, said = command(
+        "export", quick_fen_run / "model_final.pth", "--output", tmp_path / "m"
+    )
+    assert status == 1 and "disagrees with PyTorch" in said and not (tmp_path / "m").exists()
 
 
 def train(folder, *overrides, resume=False):

@@ -44,7 +44,9 @@ def test_threshold_and_long_side(detector):
 def test_pytorch_and_both_graphs_agree(detector, device):
     image, _ = sign()
     wanted = TextDetector(precision="float32")(image).quads
-    np.testing.assert_allclose(TextDetector(device=device)(image).quads, wanted, atol=0.5)
+    np.testing.assert_allclose(
+        TextDetector(device=device, precision="float32")(image).quads, wanted, atol=0.5
+    )
     assert hmean(wanted, detector(image).quads, 0.85) == 1
 
 

@@ -12,6 +12,7 @@ from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.modeling import AdaptivePSROIPooler, FERPNHead, TextAnchorGenerator
 from fen_lasnet_d2.modeling.fen.candidates import Scored
 from fen_lasnet_d2.modeling.fen.matching import match, sample
+from fen_lasnet_d2.synthetic.scenes import generate
 
 GRIDS = [(3, 3), (7, 7), (3, 8), (3, 11)]
 CPU = ["MODEL.DEVICE", "cpu", "MODEL.BACKBONE.PRETRAINED", ""]
@@ -133,6 +134,16 @@ def test_proposals_equal_those_of_detectron2s_rpn():
         torch.testing.assert_close(ours.proposal_boxes.tensor, stock.proposal_boxes.tensor)
 
 
+@pytest.mark.parametrize("keep", [True, False])
+def test_likely_proposals_are_kept_past_the_count(keep):
+    cfg = get_config("quick/fen.yaml", [*CPU, "MODEL.FEN.KEEP_LIKELY_PROPOSALS", keep])
+    rpn = build_model(cfg).proposal_generator.eval()
+    torch.nn.init.constant_(rpn.rpn_head.objectness_logits.bias[:1], 3)
+    images = ImageList(torch.zeros(1, 3, 640, 640), [(640, 640)])
+    (proposals,), _ = rpn(images, {"p4": torch.randn(1, 64, 40, 40)})
+    assert len(proposals) > 1500 if keep else len(proposals) == 200
+
+
 def test_the_rpn_head_keeps_an_odd_size():
     logits, deltas = FERPNHead(in_channels=8, channels=8, num_anchors=24)([torch.randn(1, 8, 5, 7)])
     assert (logits[0].shape, deltas[0].shape) == ((1, 24, 5, 7), (1, 96, 5, 7))
@@ -155,19 +166,16 @@ def test_mining_adds_the_best_proposals_at_two_scales():
 
 
 def test_half_regions_change_scores_and_add_no_box():
-    unmerged = ["TEST.TEXT.THRESHOLD", 0.0, "MODEL.ROI_HEADS.NMS_THRESH_TEST", 1.0]
+    unmerged = ["MODEL.ROI_HEADS.NMS_THRESH_TEST", 1.0]
     model = build_model(get_config("quick/fen.yaml", CPU + unmerged))
     for layer in model.roi_heads.maps:
         torch.nn.init.normal_(layer.weight)
-    inputs = [TextMapper()(load_records("synthetic_val")[0])]
-    (vouched,) = model.eval()(inputs)
+    pixels = generate(0, "plain", (320, 256)).pixels
+    vouched = model.eval().run_one(pixels)
     model.roi_heads.half_region_weight = 0
-    (plain,) = model(inputs)
-    boxes = [sorted(each["instances"].pred_boxes.tensor.tolist()) for each in (vouched, plain)]
-    assert boxes[0] and boxes[0] == boxes[1]
-    assert sorted(vouched["instances"].scores.tolist()) != sorted(
-        plain["instances"].scores.tolist()
-    )
+    plain = model.run_one(pixels)
+    assert len(plain) and sorted(vouched[:, :4].tolist()) == sorted(plain[:, :4].tolist())
+    assert sorted(vouched[:, 4]) != sorted(plain[:, 4])
 
 
 def test_dont_care_regions_give_no_samples():
@@ -183,7 +191,7 @@ def test_its_parts_serve_a_stock_two_stage_model():
     stock = "MODEL.META_ARCHITECTURE", "GeneralizedRCNN", "MODEL.PROPOSAL_GENERATOR.NAME", "RPN"
     cfg = get_config("quick/fen.yaml", [*CPU, *stock])
     model = build_model(cfg)
-    batch = [TextMapper(cfg)(record | {"seed": 1}) for record in load_records("synthetic_val")[:2]]
+    batch = [TextMapper(cfg)(record | {"seed": 1}) for record in load_records("synthetic_val")[:6]]
     with EventStorage() as storage:
         assert sum(model(batch).values()).isfinite()
     assert storage.latest()["roi_head/positives_per_negative"][0] > 0

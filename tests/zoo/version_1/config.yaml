@@ -1,0 +1,91 @@
+DATALOADER: {CACHE_GIB: 2.0, FILTER_EMPTY_ANNOTATIONS: false, NUM_WORKERS: 0}
+DATASETS:
+  SOURCE: {FORMAT: '', IMAGES: '', PATH: ''}
+  TEST: [synthetic_val]
+  TRAIN: [synthetic_train]
+  TRAIN_SHARES: []
+INPUT:
+  FORMAT: RGB
+  MAX_SIZE_TRAIN: 1280
+  MIN_SIZE_TEST: 0
+  RANDOM_FLIP: none
+  TEXT_CROP:
+    ANY_TURN_SHARE: 0.0
+    COLOUR_SHARE: 0.0
+    SCALES: [0.9, 1.1]
+    SCALE_SAMPLING: range
+    SIZE: 128
+    TALLEST_TEXT: 112.0
+    TEXT_SHARE: 0.8
+    TURN: 0.0
+MODEL:
+  BACKBONE: {FREEZE_AT: 0, NAME: TextFPN, PRETRAINED: ''}
+  FEN:
+    ANCHORS:
+      DROP_WIDEST: 6
+      SCALES: [32, 64, 112, 192, 304, 416]
+      WIDTH_OVER_HEIGHT: [1, 2, 3, 4, 6]
+    HYPER:
+      CHANNELS: 256
+      TAPS: []
+      TRUNK: build_imagenet_resnet_backbone
+    LOSS_OVER_MATCHED: true
+    NORM: ''
+    ROI:
+      CHANNELS: 1024
+      GRIDS:
+      - [3, 3]
+      - [7, 7]
+      - [3, 8]
+      - [3, 11]
+      GRID_LOSS_WEIGHT: 0.0
+      HALF_REGION_WEIGHT: 0.25
+      MINED_PROPOSALS: 50
+      MINING_SCALES: [0.7, 1.3]
+    RPN_CHANNELS: 512
+  FROZEN_STATISTICS: false
+  LASNET:
+    CHANNELS: 16
+    DECODING: {GROUP_IOU: 0.4, LINK_IOU: 0.6, LOCATION_THRESHOLD: 0.5, MAX_INSIDE: 0.7}
+    GEOMETRY_SHRINK: 0.15
+    IN_FEATURES: [p2, p3]
+    LAFS: {CONSTRAINT: none, METHOD: lafs, TOP_K: 4}
+    LOSS: {ANGLE: 5.0, ANGLE_BY_LENGTH: 0.3, CONFIDENCE: 5.0, CROSS_ENTROPY: 2.0,
+      GEOMETRY: 1.0}
+    NORM: BN
+    SCORE_SHRINK: 0.25
+    TRUE_CONFIDENCE: false
+  META_ARCHITECTURE: LASNet
+  PIXEL_MEAN: [123.675, 116.28, 103.53]
+  PIXEL_STD: [58.395, 57.12, 57.375]
+  TEXT_FPN:
+    BOTTOM_UP: TimmBackbone
+    CHANNELS: [16, 24]
+    DEPTHS: [1, 2]
+    IN_FEATURES: [res2, res3]
+    NORM: BN
+  TIMM:
+    FROZEN: []
+    NAME: mobilenetv4_conv_small_050
+    SKIP: [blocks.2, blocks.3, blocks.4]
+SEED: 0
+SOLVER:
+  AMP: {ENABLED: true}
+  BASE_LR: 0.01
+  CHECKPOINT_PERIOD: 1000
+  DECAY_PERIOD: 10000
+  IMS_PER_BATCH: 8
+  LR_SCHEDULER_NAME: WarmupLinearLR
+  MAX_ITER: 250
+  OPTIMIZER: Muon
+  WARMUP_ITERS: 10
+  WEIGHT_DECAY: 0.05
+TEST:
+  EVAL_PERIOD: 4000
+  TEXT:
+    FIRST_SIDE: 800
+    LONG_SIDE: 320
+    SHORT_SIDES: []
+    THRESHOLD: 0.7
+    ZOOM: 1.25
+VERSION: 2
