@@ -88,6 +88,13 @@ def inference_row(cfg, options):
     ]
 
 
+def release_memory():
+    """The other configs' processes share the GPU."""
+    torch.compiler.reset()
+    gc.collect()
+    torch.cuda.empty_cache()
+
+
 def measure(name, scenes, options, ready, turn):
     """All configs compile side by side, and are then timed one at a time."""
     batch, side = (2, 64) if options.tiny else CASES[name]
@@ -107,10 +114,12 @@ def measure(name, scenes, options, ready, turn):
             take_steps(trainer, max(WARM_UP_STEPS, 2 * options.workers))
             steps.insert(0, take_steps(trainer, 2, options.seconds)[0])
             trainer = None
-            gc.collect()
+            release_memory()
         rates = [f"{batch / step:.0f}" for step in steps]
         speeds = ", ".join(f"{steps[0] / step:.1f}x" for step in steps[1:])
-        return [f"{batch} x {side}", *rates, speeds], inference_row(cfg, options)
+        inference = inference_row(cfg, options)
+        release_memory()
+        return [f"{batch} x {side}", *rates, speeds], inference
 
 
 def shipped_row(model, scenes, options):

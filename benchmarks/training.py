@@ -39,6 +39,8 @@ def configure(name, scenes, overrides):
         "DATASETS.TEST": (),
         # A deep random network with frozen norms diverges at any real rate.
         "SOLVER.BASE_LR": 1e-9,
+        # To a random network, half of all anchors are likely.
+        "MODEL.FEN.KEEP_LIKELY_PROPOSALS": False,
         "OUTPUT_DIR": "",
     }
     return get_config(name, [*(part for pair in own.items() for part in pair), *overrides])
