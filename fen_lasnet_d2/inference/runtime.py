@@ -1,24 +1,32 @@
 """Running an ONNX graph on the CPU with OpenVINO."""
 
 import importlib
+import os
 import sys
 import threading
 from collections.abc import Callable
-from functools import cache
+from contextlib import nullcontext, suppress
+from functools import cache, partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-import numpy as np
+import cv2
 
 from ..errors import InputError
+from ..files import checksum, remembered
 from ..geometry.boxes import Array
 from ..images import Pixels
+from ..zoo.folder import WEIGHTS
 
 T = TypeVar("T")
 
 _CONVERTER = "openvino.tools.ovc"
 _SMALL_VIEW = 200_000
+_CACHE_BYTES = 256 * 2**20
+# Raise this with any change to `_compile`, so that no earlier result is taken from the cache.
+_RECIPE = 1
+_PROCESSOR_PROPERTIES = ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
 _FIRST_USE_LOCK = threading.Lock()
 
 
@@ -58,27 +66,64 @@ class Network:
             "INFERENCE_NUM_THREADS": threads,
             "NUM_STREAMS": str(streams),
             "ENABLE_CPU_PINNING": False,
+            # Each input size leaves 5 MB of kernels here. The default keeps over a gigabyte.
+            "CPU_RUNTIME_CACHE_CAPACITY": "128",
         }
         try:
-            compiled = core().compile_model(str(graph), "CPU", settings)
-        except RuntimeError as error:
-            cause = str(error).strip().splitlines()[-1]
+            key = _describe(graph, settings)
+            blob = remembered("compiled", key, partial(_compile, graph, settings), _CACHE_BYTES)
+        except (RuntimeError, OSError) as error:
+            cause = getattr(error, "strerror", None) or str(error).strip().splitlines()[-1]
             raise InputError(f"cannot be loaded: {cause}", graph) from error
+
         # A change of size costs milliseconds, and a thumbnail follows each photo, so small views
-        # get a copy of their own. Copying is several times faster than compiling.
-        copies = compiled, core().import_model(compiled.export_model(), "CPU", settings)
-        self._copies = [(copy, SimpleQueue[Any]()) for copy in copies]
-        # The bindings deadlock if two threads make their first call at once, so it is made here.
-        with _FIRST_USE_LOCK:
-            self(np.zeros((32, 32, 3), np.uint8), np.copy)
+        # get a copy of their own.
+        self._copies = [
+            (core().import_model(blob, "CPU", settings), SimpleQueue[Any]()) for _ in range(2)
+        ]
+        self._has_run = False
 
     def __call__(self, pixels: Pixels, read: Callable[[Array], T]) -> T:
         """What `read` makes of one (height, width, 3) image's maps, which it must not keep."""
         compiled, idle = self._copies[pixels.size < 3 * _SMALL_VIEW]
-        try:
-            request = idle.get_nowait()
-        except Empty:
-            request = compiled.create_infer_request()
-        result = read(request.infer(pixels[None], share_inputs=True, share_outputs=True)[0][0])
+        # The bindings deadlock if two threads make their first call at once.
+        with nullcontext() if self._has_run else _FIRST_USE_LOCK:
+            try:
+                request = idle.get_nowait()
+            except Empty:
+                request = compiled.create_infer_request()
+            planes = request.get_input_tensor()
+            planes.shape = [1, 3, *pixels.shape[:2]]
+            cv2.split(pixels, list(planes.data[0]))
+            output = request.infer(share_outputs=True)[0][0]
+            self._has_run = True
+        result = read(output.transpose(1, 2, 0) if output.ndim == 3 else output)
         idle.put(request)
         return result
+
+
+def _compile(graph: Path, settings: dict[str, Any]) -> bytes:
+    """The graph, taking and giving planes, which cancels its own slow transposes at both ends."""
+    openvino, model = import_openvino(), core().read_model(str(graph))
+    steps = openvino.preprocess.PrePostProcessor(model)
+    has_maps = len(model.output().partial_shape) == 4
+    for end in (steps.input(), steps.output()) if has_maps else (steps.input(),):
+        end.model().set_layout(openvino.Layout("NHWC"))
+        end.tensor().set_layout(openvino.Layout("NCHW"))
+    return bytes(core().compile_model(steps.build(), "CPU", settings).export_model().getvalue())
+
+
+def _describe(graph: Path, settings: dict[str, Any]) -> str:
+    """Everything that `_compile`'s result depends on."""
+    files = [graph, *graph.parent.glob(WEIGHTS)]
+    facts = [_RECIPE, settings, import_openvino().__version__, _processor()]
+    return repr([facts, [checksum(path.read_bytes()) for path in files]])
+
+
+def _processor() -> list[object]:
+    facts = [core().get_property("CPU", name) for name in _PROCESSOR_PROPERTIES]
+    facts += map(os.environ.get, ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"))
+    # Virtual machines give one name to many processors, so their instruction sets count too.
+    with suppress(OSError), open("/proc/cpuinfo", "rb") as file:
+        facts.append(next((row for row in file if row.startswith((b"flags", b"Features"))), None))
+    return facts

@@ -57,15 +57,6 @@ def test_threads_and_pickles_give_the_same_results(detector):
                 np.testing.assert_allclose(found.quads, quads, atol=1e-3)
 
 
-def test_the_runtimes_first_call_is_made_before_threads_can_race_for_it(monkeypatch):
-    calls = []
-    monkeypatch.setattr(
-        "fen_lasnet_d2.inference.runtime.Network.__call__", lambda *a: calls.append(a)
-    )
-    TextDetector(precision="float32")
-    assert len(calls) == 1
-
-
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_worker_processes_after_the_parent_has_used_it(tmp_path, method):
     image, quads = sign()
