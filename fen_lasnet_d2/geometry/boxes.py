@@ -76,6 +76,19 @@ def bounds(quads: Array) -> Array:
     return np.concatenate([quads.min(axis=1), quads.max(axis=1)], axis=1)
 
 
+def box_bounds(boxes: Array) -> Array:
+    """`bounds` of (N, 5) boxes, several times faster than by way of their corners."""
+    radians = np.radians(boxes[:, 4:])
+    sizes = np.abs(boxes[:, 2:4] * np.cos(radians)) + np.abs(boxes[:, 3:1:-1] * np.sin(radians))
+    return np.concatenate([boxes[:, :2] - sizes / 2, boxes[:, :2] + sizes / 2], axis=1)
+
+
+def bounds_area(upright: Array) -> Array:
+    """The area of (N, 4) upright boxes; 0 for one whose sides have crossed."""
+    left, top, right, bottom = upright.T
+    return np.maximum(right - left, 0) * np.maximum(bottom - top, 0)
+
+
 def bounds_to_quads(upright: Array) -> Array:
     """(N, 4) upright boxes to (N, 4, 2) corners."""
     return upright[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)

@@ -8,13 +8,17 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from .boxes import Array, Indices, to_box_frame
+from .boxes import Array, Indices, Mask, bounds_area, box_bounds, to_box_frame
 from .lafs import ANGLE, Locations, Merging, merge
 from .overlap import leaders, nms
 
 MAP_CHANNELS = 11
 DISTANCE_UNIT = 8.0
 MAX_LOG_DISTANCE = 7.0
+
+# Text covers its part of a picture about once. Maps of noise can pile up boxes without end.
+_MOST_LAYERS = 8
+_ALWAYS_KEPT = 1000
 
 
 @dataclass(frozen=True)
@@ -80,9 +84,15 @@ def decode(
     groups = _link_neighbours(locations, rows, columns, decoding.link_iou)
     boxes = merge(locations, groups, decoding.merging)
     support = np.bincount(groups, locations.scores)
-    kept, joined = np.unique(leaders(boxes, support, decoding.group_iou), return_inverse=True)
-    if len(kept) < len(boxes):
-        groups = joined[groups]
+    if len(boxes) > _ALWAYS_KEPT:
+        wanted = _within_reason(boxes, support, locations.points)
+        members = np.flatnonzero(wanted[groups])
+        locations, groups = locations.take(members), _renumbered(wanted)[groups[members]]
+        boxes, support = boxes[wanted], support[wanted]
+
+    leader = leaders(boxes, support, decoding.group_iou)
+    if not (leads := leader == np.arange(len(boxes))).all():
+        groups = _renumbered(leads)[leader[groups]]
         boxes = merge(locations, groups, decoding.merging)
         support = np.bincount(groups, locations.scores)
 
@@ -92,11 +102,27 @@ def decode(
     return boxes[kept], scores[kept]
 
 
+def _within_reason(boxes: Array, support: Array, points: Array) -> Mask:
+    """The best-supported boxes, until they lie so deep that comparing them would be quadratic."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    areas = bounds_area(np.clip(box_bounds(boxes), np.tile(low, 2), np.tile(high, 2)))
+    order = np.argsort(-support, kind="stable")
+    wanted = np.empty(len(boxes), bool)
+    wanted[order] = np.cumsum(areas[order]) <= _MOST_LAYERS * np.prod(high - low)
+    wanted[order[:_ALWAYS_KEPT]] = True
+    return wanted
+
+
+def _renumbered(kept: Mask) -> Indices:
+    """Each kept item's index once the others are gone."""
+    return np.cumsum(kept) - 1
+
+
 def _activate(raw: Array, points: Array) -> Locations:
     raw = raw.astype(np.float64)
     distances = DISTANCE_UNIT * np.exp(np.minimum(raw[:, 1:5], MAX_LOG_DISTANCE))
-    sigmoid = 0.5 + 0.5 * np.tanh(raw / 2)
-    return Locations(points, sigmoid[:, 0], np.column_stack([distances, raw[:, 5]]), sigmoid[:, 6:])
+    scores, confidence = (0.5 + 0.5 * np.tanh(logits / 2) for logits in (raw[:, 0], raw[:, 6:]))
+    return Locations(points, scores, np.column_stack([distances, raw[:, 5]]), confidence)
 
 
 def _link_neighbours(

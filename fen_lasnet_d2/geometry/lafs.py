@@ -26,7 +26,7 @@ class Locations(NamedTuple):
     confidence: Array  # (N, 5): one for each part of the geometry
 
     def take(self, index: Indices) -> "Locations":
-        return Locations(*(field[index] for field in self))
+        return Locations(*(field.take(index, axis=0) for field in self))
 
     def boxes(self) -> Array:
         top, right, bottom, left, radians = self.geometry.T

@@ -6,7 +6,19 @@ Detectron2's own versions give wrong answers on nearly collinear edges, which te
 import numpy as np
 import shapely
 
-from .boxes import Array, Indices, bounds, boxes_to_quads, signed_area, to_box_frame
+from .boxes import (
+    Array,
+    Indices,
+    Mask,
+    bounds_area,
+    box_bounds,
+    boxes_to_quads,
+    signed_area,
+    to_box_frame,
+)
+
+# An exact overlap takes over a kilobyte while it is worked out.
+_PAIRS_AT_ONCE = 8192
 
 
 def intersection(first: Array, second: Array) -> Array:
@@ -39,7 +51,8 @@ def iou(first: Array, second: Array) -> Array:
 
 def nearby_pairs(first: Array, second: Array) -> tuple[Indices, Indices]:
     """Index pairs of boxes whose upright bounds meet, found without trying every pair."""
-    ours, theirs = (shapely.box(*bounds(boxes_to_quads(boxes)).T) for boxes in (first, second))
+    ours = shapely.box(*box_bounds(first).T)
+    theirs = ours if second is first else shapely.box(*box_bounds(second).T)
     rows, columns = shapely.STRtree(theirs).query(ours)
     return rows, columns
 
@@ -58,15 +71,16 @@ def leaders(boxes: Array, scores: Array, max_iou: float, max_inside: float = 1.0
     A box gives way to a better one when their IoU is above `max_iou`, or when more than
     `max_inside` of either lies within the other.
     """
+    if len(boxes) < 2:
+        return np.arange(len(boxes))
     order = np.argsort(-scores, kind="stable")
-    ranked = boxes[order]
+    ranked = boxes[order].astype(np.float64)
     better, worse = nearby_pairs(ranked, ranked)
     better, worse = better[better < worse], worse[better < worse]
-    areas = ranked[:, 2] * ranked[:, 3]
-    smaller = np.minimum(areas[better], areas[worse])
-    shared = np.minimum(intersection(ranked[better], ranked[worse]), smaller)
-    union = areas[better] + areas[worse] - shared
-    clash = (shared > max_iou * union) | (shared > max_inside * smaller)
+    clash = np.zeros(len(better), bool)
+    for start in range(0, len(better), _PAIRS_AT_ONCE):
+        some = slice(start, start + _PAIRS_AT_ONCE)
+        clash[some] = _clash(ranked[better[some]], ranked[worse[some]], max_iou, max_inside)
 
     leader = list(range(len(boxes)))
     for winner, loser in sorted(zip(better[clash].tolist(), worse[clash].tolist(), strict=True)):
@@ -79,5 +93,22 @@ def leaders(boxes: Array, scores: Array, max_iou: float, max_inside: float = 1.0
 
 def nms(boxes: Array, scores: Array, max_iou: float, max_inside: float = 1.0) -> Indices:
     """The indices of the boxes that `leaders` keeps, best first."""
-    kept = np.unique(leaders(boxes, scores, max_iou, max_inside))
+    kept = np.flatnonzero(leaders(boxes, scores, max_iou, max_inside) == np.arange(len(boxes)))
     return kept[np.argsort(-scores[kept], kind="stable")]
+
+
+def _clash(first: Array, second: Array, max_iou: float, max_inside: float) -> Mask:
+    areas = first[:, 2] * first[:, 3], second[:, 2] * second[:, 3]
+    smaller, both = np.minimum(*areas), areas[0] + areas[1]
+
+    def is_too_much(shared: Array) -> Mask:
+        shared = np.minimum(shared, smaller)
+        return (shared > max_iou * (both - shared)) | (shared > max_inside * smaller)
+
+    # Boxes share no more than their upright bounds do, which clears most neighbours cheaply.
+    ours, theirs = box_bounds(first), box_bounds(second)
+    corners = np.maximum(ours[:, :2], theirs[:, :2]), np.minimum(ours[:, 2:], theirs[:, 2:])
+    shared = bounds_area(np.concatenate(corners, axis=1))
+    if (doubtful := is_too_much(shared)).any():
+        shared[doubtful] = intersection(first[doubtful], second[doubtful])
+    return is_too_much(shared)

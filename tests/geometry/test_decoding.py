@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -75,6 +77,24 @@ def test_nothing_and_everything_firing():
     wild[..., 0] = 5
     found = found_in(wild)
     assert len(found) and np.isfinite(found).all()
+
+
+def test_thousands_of_tilted_words_are_all_kept():
+    word = ideal_maps(np.array([[24, 24, 44, 12, 45]]), (12, 12))
+    assert len(found_in(np.tile(word, (50, 50, 1)))) == 2500
+
+
+def test_noise_at_every_location_takes_bounded_memory_and_spares_a_word():
+    box = np.array([[161, 158, 150, 30, 10]])
+    maps = ideal_maps(box, (160, 160))
+    noise = np.random.default_rng(0).normal(size=maps.shape)
+    noise[..., 0] = 1
+    tracemalloc.start()
+    found = found_in(np.where(maps[..., :1] > 0, maps, noise))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 100 * 2**20
+    assert pairwise_iou(box, found).max() > 0.9
 
 
 @given(st.integers(0, 1000), st.integers(1, 6))

@@ -69,3 +69,15 @@ def test_nms_can_drop_a_fragment_inside_a_word():
     word_and_part = np.array([[50, 50, 100, 20, 0], [20, 50, 20, 20, 0]], float)
     assert nms(word_and_part, np.array([0.9, 0.8]), 0.5).tolist() == [0, 1]
     assert nms(word_and_part, np.array([0.9, 0.8]), 0.5, max_inside=0.7).tolist() == [0]
+
+
+def test_nms_on_a_crowd_equals_a_plain_loop():
+    rng = np.random.default_rng(0)
+    crowd = rng.uniform((0, 0, 10, 5, -90), (100, 100, 80, 30, 90), (300, 5))
+    shapes, scores, kept = np.array([shape(box) for box in crowd]), rng.random(300), []
+    for index in np.argsort(-scores):
+        shared = shapely.area(shapely.intersection(shapes[index], shapes[kept]))
+        own, others = shapes[index].area, shapely.area(shapes[kept])
+        clash = (shared > 0.3 * (own + others - shared)) | (shared > 0.6 * np.minimum(own, others))
+        kept += [] if clash.any() else [index]
+    assert nms(crowd, scores, 0.3, 0.6).tolist() == kept
