@@ -1,0 +1,1 @@
+"""The parts of `speed.py`: a module for each table, and what they share."""
