@@ -147,10 +147,14 @@ def _link_neighbours(
 def _aligned_iou(first: Locations, second: Locations) -> Array:
     """IoU as if the two boxes were parallel, which those of neighbours nearly are."""
     radians = first.geometry[:, ANGLE]
-    dx, dy = (second.points - first.points).T
-    along, down = to_box_frame(dx, dy, radians)
-    ours = first.geometry[:, :4].T
-    theirs = second.aligned(radians).geometry[:, :4].T + np.stack([-down, along, down, -along])
+    # Offsets and distances are small, so float32 will do, in a fraction of the time.
+    dx, dy = (second.points - first.points).T.astype(np.float32, order="C")
+    along, down = to_box_frame(dx, dy, radians.astype(np.float32))
+    ours, theirs = (
+        each.geometry[:, :4].T.astype(np.float32, order="C")
+        for each in (first, second.aligned(radians))
+    )
+    theirs += np.stack([-down, along, down, -along])
 
     def area(sides: Array) -> Array:
         return np.maximum(sides[0] + sides[2], 0) * np.maximum(sides[1] + sides[3], 0)

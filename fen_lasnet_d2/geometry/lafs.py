@@ -93,7 +93,8 @@ def merge(locations: Locations, groups: Indices, merging: Merging) -> Array:
 
 def _typical_angles(locations: Locations, groups: Indices) -> Array:
     # Encodings of one box lie quarter turns apart, so four times the angle is the same for all.
-    fourfold = 4 * locations.geometry[:, ANGLE]
+    # This only chooses among them, so float32 will do, whose sines are several times faster.
+    fourfold = 4 * locations.geometry[:, ANGLE].astype(np.float32)
     sin, cos = (np.bincount(groups, part(fourfold)) for part in (np.sin, np.cos))
     return np.arctan2(sin, cos) / 4
 
@@ -113,7 +114,7 @@ def _weights(locations: Locations, groups: Indices, merging: Merging) -> Array:
 
 def _is_top(values: Array, groups: Indices, count: int) -> Array:
     """1 where a value in [0, 1] is among its group's `count` largest in its column, else 0."""
-    order = np.argsort(2.0 * groups - values.T, axis=1)
+    order = np.argsort(2.0 * groups - np.ascontiguousarray(values.T), axis=1)
     _, rank = expand_runs(np.bincount(groups))
     chosen = np.zeros(values.shape)
     chosen[order[:, rank < count].T, np.arange(values.shape[1])] = 1
