@@ -26,6 +26,11 @@ def quantise(model: onnx.ModelProto, samples: Iterable[Pixels]) -> onnx.ModelPro
     # The last layer's outputs are logarithms and angles, so it keeps every bit of its weights.
     filters = {node.input[1] for node in convolutions[:-1]}
     maps = {node.input[0] for node in graph.node if node.op_type in ("Conv", "Resize")}
+    # The runtime enlarges a map in float32, at four times the memory, to add it to a float one.
+    enlarged = {node.output[0] for node in graph.node if node.op_type == "Resize"}
+    sums = [node for node in graph.node if node.op_type == "Add" and enlarged & set(node.input)]
+    products = {node.output[0] for node in graph.node if node.op_type == "Mul"}
+    maps |= products & {name for node in sums for name in node.input}
     maps -= {convolutions[-1].input[0]}
     ranges = _measure(model, sorted(maps & made.keys()), samples)
 
