@@ -1,6 +1,7 @@
 """LASNet's dense rotated-box head."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,11 @@ from torch import Tensor, nn
 from ...geometry.boxes import bounds, boxes_to_quads, follow_text
 from ...geometry.decoding import MAP_CHANNELS, Candidates, Decoding, decode
 from ...geometry.lafs import Merging
-from ..instances import rotated_boxes
 from ..layers import conv_block, predictor
 from ..text_model import arguments_of
 from .fusion import FeatureFusion
 from .losses import LASNetLoss
-from .targets import Targets, assign
+from .targets import Targets, targets_of
 
 
 @PROPOSAL_GENERATOR_REGISTRY.register()
@@ -52,7 +52,9 @@ class LASNetHead(nn.Module):
         super().__init__()
         self.in_features = list(input_shape)
         self.stride = input_shape[self.in_features[0]].stride
-        self.shrinks = score_shrink, geometry_shrink
+        self.make_targets = partial(
+            targets_of, stride=self.stride, shrinks=(score_shrink, geometry_shrink)
+        )
         self.loss, self.decoding = loss or LASNetLoss(), decoding or Decoding()
         self.rotated_proposals = rotated_proposals
         self.fusion = FeatureFusion(list(input_shape.values()), channels, norm)
@@ -83,22 +85,17 @@ class LASNetHead(nn.Module):
         maps: Tensor = self.predictor(self.tower(fused))
         return maps.permute(0, 2, 3, 1)
 
-    def candidates(self, maps: Tensor) -> Candidates:
-        """Of one image's maps, only these locations leave the device."""
-        rows, columns = torch.nonzero(maps[..., 0] > self.decoding.least_logit, as_tuple=True)
-        raw = maps.detach()[rows, columns].float()
-        return Candidates(*(part.cpu().numpy() for part in (rows, columns, raw)))
+    def candidates(self, maps: Tensor) -> list[Candidates]:
+        """Of each image's maps, only these locations leave the device."""
+        places = torch.nonzero(maps[..., 0] > self.decoding.least_logit)
+        raw = maps.detach()[places.unbind(dim=1)].float().cpu().numpy()
+        image, rows, columns = places.cpu().numpy().T
+        starts = np.searchsorted(image, range(1, len(maps)))
+        return list(map(Candidates, *(np.split(part, starts) for part in (rows, columns, raw))))
 
-    def losses(self, maps: Tensor, truths: Sequence[Instances]) -> dict[str, Tensor]:
-        """`truths` hold `gt_boxes`, and `gt_classes` in which -1 marks a don't-care region."""
-        targets = assign(
-            [rotated_boxes(truth.gt_boxes) for truth in truths],
-            [truth.gt_classes.cpu().numpy() < 0 for truth in truths],
-            (maps.shape[1], maps.shape[2]),
-            self.stride,
-            *self.shrinks,
-        )
-        moved = (torch.from_numpy(array).to(maps.device, non_blocking=True) for array in targets)
+    def losses(self, maps: Tensor, targets: Sequence[Tensor]) -> dict[str, Tensor]:
+        """`targets` come from `make_targets`."""
+        moved = (each.to(maps.device, non_blocking=True) for each in targets)
         with torch.autocast(maps.device.type, enabled=False):
             return self.loss(maps.reshape(-1, MAP_CHANNELS), Targets(*moved))
 
@@ -111,10 +108,13 @@ class LASNetHead(nn.Module):
         """Proposals with `proposal_boxes` and `objectness_logits`, and in training the losses."""
         maps = self.maps(features)
         proposals = [
-            self._proposals(self.candidates(each), size).to(maps.device)
-            for each, size in zip(maps, images.image_sizes, strict=True)
+            self._proposals(each, size).to(maps.device)
+            for each, size in zip(self.candidates(maps), images.image_sizes, strict=True)
         ]
-        return proposals, self.losses(maps, gt_instances) if self.training and gt_instances else {}
+        if not (self.training and gt_instances):
+            return proposals, {}
+        size = maps.shape[1] * self.stride, maps.shape[2] * self.stride
+        return proposals, self.losses(maps, self.make_targets(gt_instances, size))
 
     def _proposals(self, candidates: Candidates, size: tuple[int, int]) -> Instances:
         boxes, scores = decode(candidates, self.stride, self.decoding)

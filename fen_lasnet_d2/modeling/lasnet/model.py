@@ -4,16 +4,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.modeling import META_ARCH_REGISTRY
-from detectron2.structures import Instances
 from torch import Tensor
 
+from ...data.batches import Batch, TargetMaker
 from ...geometry.boxes import Array, scale_boxes
-from ...geometry.decoding import Candidates, decode
+from ...geometry.decoding import Candidates
 from ...images import Pixels
-from ...inference.tiling import scan
+from ...inference.looks import look_with_lasnet
 from ..instances import rotated_boxes
 from ..text_model import TextModel
 from .ceiling import with_true_confidence
@@ -43,15 +42,20 @@ class LASNet(TextModel):
         head = LASNetHead(cfg, shared["backbone"].output_shape())
         return shared | {"head": head, "true_confidence": cfg.MODEL.LASNET.TRUE_CONFIDENCE}
 
-    def maps(self, pixels: Tensor) -> Tensor:
+    def dense(self, pixels: Tensor) -> Tensor:
         return self.head.maps(self.features(pixels))
 
-    def losses(self, pixels: Tensor, truths: list[Instances]) -> dict[str, Tensor]:
-        return self.head.losses(self.maps(pixels), truths)
+    def losses(self, dense: Tensor, batch: Batch) -> dict[str, Tensor]:
+        size = batch.pixels.shape[1], batch.pixels.shape[2]
+        return self.head.losses(dense, batch.targets or self.target_maker()(batch.truths(), size))
 
-    @torch.no_grad()
-    def candidates(self, pixels: Pixels) -> Candidates:
-        return self.head.candidates(self.maps(torch.tensor(pixels, device=self.device)[None])[0])
+    def target_maker(self) -> TargetMaker:
+        return self.head.make_targets
+
+    outputs = dense
+
+    def host_outputs(self, pixels: Tensor) -> list[Candidates]:
+        return self.head.candidates(self.dense(pixels))
 
     def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
         revise, stride = None, self.head.stride
@@ -60,4 +64,4 @@ class LASNet(TextModel):
             truths = rotated_boxes(known.gt_boxes[known.gt_classes >= 0])
             factors = np.divide(pixels.shape[:2], known.image_size)[::-1]
             revise = partial(with_true_confidence, truths=scale_boxes(truths, factors))
-        return decode(scan(pixels, self.candidates, stride), stride, self.head.decoding, revise)
+        return look_with_lasnet(self.run_one, stride, self.head.decoding, pixels, revise)
