@@ -21,18 +21,8 @@ def quantise(model: onnx.ModelProto, samples: Iterable[Pixels]) -> onnx.ModelPro
     """Round the weights, and the maps between layers to the ranges seen in `samples`."""
     graph = model.graph
     weights = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
-    convolutions = [node for node in graph.node if node.op_type == "Conv"]
-    made = {node.output[0]: node for node in graph.node}
-    # The last layer's outputs are logarithms and angles, so it keeps every bit of its weights.
-    filters = {node.input[1] for node in convolutions[:-1]}
-    maps = {node.input[0] for node in graph.node if node.op_type in ("Conv", "Resize")}
-    # The runtime enlarges a map in float32, at four times the memory, to add it to a float one.
-    enlarged = {node.output[0] for node in graph.node if node.op_type == "Resize"}
-    sums = [node for node in graph.node if node.op_type == "Add" and enlarged & set(node.input)]
-    products = {node.output[0] for node in graph.node if node.op_type == "Mul"}
-    maps |= products & {name for node in sums for name in node.input}
-    maps -= {convolutions[-1].input[0]}
-    ranges = _measure(model, sorted(maps & made.keys()), samples)
+    filters, maps = _what_to_round(graph)
+    ranges = _measure(model, sorted(maps), samples)
 
     result = onnx.ModelProto()
     result.CopyFrom(model)
@@ -67,6 +57,26 @@ def quantise(model: onnx.ModelProto, samples: Iterable[Pixels]) -> onnx.ModelPro
             scale, zero = (high / 255, np.uint8) if low >= 0 else (max(-low, high) / 127, np.int8)
             round_trip(node.output[0], np.array(scale), zero)
     return result
+
+
+def _what_to_round(graph: onnx.GraphProto) -> tuple[set[str], set[str]]:
+    """The names of the weights, and of the maps."""
+    made = {node.output[0]: node for node in graph.node}
+
+    def nodes(*kinds: str) -> list[onnx.NodeProto]:
+        return [node for node in graph.node if node.op_type in kinds]
+
+    # A layer whose maps are the result gives logarithms and angles, so it keeps every bit.
+    results = {each.name for each in graph.output}
+    results |= {node.input[0] for node in nodes("Transpose") if node.output[0] in results}
+    rounded = [node for node in nodes("Conv") if node.output[0] not in results]
+    maps = {node.input[0] for node in rounded + nodes("Resize")}
+
+    # The runtime enlarges a map in float32, at four times the memory, to add it to a float one.
+    enlarged, products = ({node.output[0] for node in nodes(kind)} for kind in ("Resize", "Mul"))
+    sums = [node for node in nodes("Add") if enlarged & set(node.input)]
+    maps |= products & {name for node in sums for name in node.input}
+    return {node.input[1] for node in rounded}, maps & made.keys()
 
 
 def _measure(

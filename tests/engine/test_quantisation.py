@@ -65,3 +65,12 @@ def test_a_map_is_enlarged_in_eight_bits():
     layers = [layer.get_rt_info() for layer in compiled.get_runtime_model().get_ops()]
     kinds = [(each["layerType"].value, each["outputPrecisions"].value) for each in layers]
     assert ("Interpolate", "u8") in kinds
+
+
+def test_only_a_layer_whose_maps_are_the_result_is_left_in_float32():
+    def unrounded(output):
+        nodes = quantise(pyramid(output), [PIXELS]).graph.node
+        rounded = {node.output[0] for node in nodes if node.op_type == "DequantizeLinear"}
+        return [n.output[0] for n in nodes if n.op_type == "Conv" and set(n.input) - rounded]
+
+    assert [unrounded(output) for output in ENDINGS] == [["maps"], []]
