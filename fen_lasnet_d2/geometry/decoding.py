@@ -84,16 +84,18 @@ def decode(
     groups = _link_neighbours(locations, rows, columns, decoding.link_iou)
     boxes = merge(locations, groups, decoding.merging)
     support = np.bincount(groups, locations.scores)
-    if len(boxes) > _ALWAYS_KEPT:
-        wanted = _within_reason(boxes, support, locations.points)
-        members = np.flatnonzero(wanted[groups])
-        locations, groups = locations.take(members), _renumbered(wanted)[groups[members]]
+    if (
+        len(boxes) > _ALWAYS_KEPT
+        and not (wanted := _within_reason(boxes, support, locations)).all()
+    ):
+        locations, groups = _members(locations, groups, wanted)
         boxes, support = boxes[wanted], support[wanted]
 
     leader = leaders(boxes, support, decoding.group_iou)
     if not (leads := leader == np.arange(len(boxes))).all():
-        groups = _renumbered(leads)[leader[groups]]
-        boxes = merge(locations, groups, decoding.merging)
+        groups, boxes = _renumbered(leads)[leader[groups]], boxes[leads]
+        grown = np.bincount(leader, minlength=len(leads))[leads] > 1
+        boxes[grown] = merge(*_members(locations, groups, grown), decoding.merging)
         support = np.bincount(groups, locations.scores)
 
     scores = support / np.bincount(groups)
@@ -102,15 +104,22 @@ def decode(
     return boxes[kept], scores[kept]
 
 
-def _within_reason(boxes: Array, support: Array, points: Array) -> Mask:
+def _within_reason(boxes: Array, support: Array, locations: Locations) -> Mask:
     """The best-supported boxes, until they lie so deep that comparing them would be quadratic."""
-    low, high = points.min(axis=0), points.max(axis=0)
+    x, y = locations.points.T
+    low, high = np.array([[x.min(), y.min()], [x.max(), y.max()]])
     areas = bounds_area(np.clip(box_bounds(boxes), np.tile(low, 2), np.tile(high, 2)))
     order = np.argsort(-support, kind="stable")
     wanted = np.empty(len(boxes), bool)
     wanted[order] = np.cumsum(areas[order]) <= _MOST_LAYERS * np.prod(high - low)
     wanted[order[:_ALWAYS_KEPT]] = True
     return wanted
+
+
+def _members(locations: Locations, groups: Indices, wanted: Mask) -> tuple[Locations, Indices]:
+    """The locations of the wanted groups, and those groups numbered afresh."""
+    members = np.flatnonzero(wanted[groups])
+    return locations.take(members), _renumbered(wanted)[groups[members]]
 
 
 def _renumbered(kept: Mask) -> Indices:
