@@ -8,13 +8,17 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from .boxes import Array, Indices, to_box_frame
+from .boxes import Array, Indices, Mask, bounds_area, box_bounds, to_box_frame
 from .lafs import ANGLE, Locations, Merging, merge
 from .overlap import leaders, nms
 
 MAP_CHANNELS = 11
 DISTANCE_UNIT = 8.0
 MAX_LOG_DISTANCE = 7.0
+
+# Text covers its part of a picture about once. Maps of noise can pile up boxes without end.
+_MOST_LAYERS = 8
+_ALWAYS_KEPT = 1000
 
 
 @dataclass(frozen=True)
@@ -80,10 +84,18 @@ def decode(
     groups = _link_neighbours(locations, rows, columns, decoding.link_iou)
     boxes = merge(locations, groups, decoding.merging)
     support = np.bincount(groups, locations.scores)
-    kept, joined = np.unique(leaders(boxes, support, decoding.group_iou), return_inverse=True)
-    if len(kept) < len(boxes):
-        groups = joined[groups]
-        boxes = merge(locations, groups, decoding.merging)
+    if (
+        len(boxes) > _ALWAYS_KEPT
+        and not (wanted := _within_reason(boxes, support, locations)).all()
+    ):
+        locations, groups = _members(locations, groups, wanted)
+        boxes, support = boxes[wanted], support[wanted]
+
+    leader = leaders(boxes, support, decoding.group_iou)
+    if not (leads := leader == np.arange(len(boxes))).all():
+        groups, boxes = _renumbered(leads)[leader[groups]], boxes[leads]
+        grown = np.bincount(leader, minlength=len(leads))[leads] > 1
+        boxes[grown] = merge(*_members(locations, groups, grown), decoding.merging)
         support = np.bincount(groups, locations.scores)
 
     scores = support / np.bincount(groups)
@@ -92,11 +104,34 @@ def decode(
     return boxes[kept], scores[kept]
 
 
+def _within_reason(boxes: Array, support: Array, locations: Locations) -> Mask:
+    """The best-supported boxes, until they lie so deep that comparing them would be quadratic."""
+    x, y = locations.points.T
+    low, high = np.array([[x.min(), y.min()], [x.max(), y.max()]])
+    areas = bounds_area(np.clip(box_bounds(boxes), np.tile(low, 2), np.tile(high, 2)))
+    order = np.argsort(-support, kind="stable")
+    wanted = np.empty(len(boxes), bool)
+    wanted[order] = np.cumsum(areas[order]) <= _MOST_LAYERS * np.prod(high - low)
+    wanted[order[:_ALWAYS_KEPT]] = True
+    return wanted
+
+
+def _members(locations: Locations, groups: Indices, wanted: Mask) -> tuple[Locations, Indices]:
+    """The locations of the wanted groups, and those groups numbered afresh."""
+    members = np.flatnonzero(wanted[groups])
+    return locations.take(members), _renumbered(wanted)[groups[members]]
+
+
+def _renumbered(kept: Mask) -> Indices:
+    """Each kept item's index once the others are gone."""
+    return np.cumsum(kept) - 1
+
+
 def _activate(raw: Array, points: Array) -> Locations:
     raw = raw.astype(np.float64)
     distances = DISTANCE_UNIT * np.exp(np.minimum(raw[:, 1:5], MAX_LOG_DISTANCE))
-    sigmoid = 0.5 + 0.5 * np.tanh(raw / 2)
-    return Locations(points, sigmoid[:, 0], np.column_stack([distances, raw[:, 5]]), sigmoid[:, 6:])
+    scores, confidence = (0.5 + 0.5 * np.tanh(logits / 2) for logits in (raw[:, 0], raw[:, 6:]))
+    return Locations(points, scores, np.column_stack([distances, raw[:, 5]]), confidence)
 
 
 def _link_neighbours(
@@ -121,10 +156,14 @@ def _link_neighbours(
 def _aligned_iou(first: Locations, second: Locations) -> Array:
     """IoU as if the two boxes were parallel, which those of neighbours nearly are."""
     radians = first.geometry[:, ANGLE]
-    dx, dy = (second.points - first.points).T
-    along, down = to_box_frame(dx, dy, radians)
-    ours = first.geometry[:, :4].T
-    theirs = second.aligned(radians).geometry[:, :4].T + np.stack([-down, along, down, -along])
+    # Offsets and distances are small, so float32 will do, in a fraction of the time.
+    dx, dy = (second.points - first.points).T.astype(np.float32, order="C")
+    along, down = to_box_frame(dx, dy, radians.astype(np.float32))
+    ours, theirs = (
+        each.geometry[:, :4].T.astype(np.float32, order="C")
+        for each in (first, second.aligned(radians))
+    )
+    theirs += np.stack([-down, along, down, -along])
 
     def area(sides: Array) -> Array:
         return np.maximum(sides[0] + sides[2], 0) * np.maximum(sides[1] + sides[3], 0)
