@@ -9,6 +9,8 @@ DATASETS:
   TRAIN: [td500_train, total_text_lines_train, icdar2013_lines_train, icdar2015_lines_train, line_scenes_train]
   TRAIN_SHARES: [30, 17, 8, 10, 35]
   TEST: [td500_val]
-DATALOADER: {NUM_WORKERS: 4, CACHE_GIB: 5.0}
-SOLVER: {MAX_ITER: 10000}
+DATALOADER: {NUM_WORKERS: 12, CACHE_GIB: 5.0}
+SOLVER: {MAX_ITER: 13270}
+TEST:
+  TEXT: {THRESHOLD: 0.82, FIRST_SIDE: 576}
 OUTPUT_DIR: output/recipe-lines

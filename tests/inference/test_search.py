@@ -6,11 +6,25 @@ import pytest
 from helpers import hmean, matches, write, write_lines
 from PIL import Image
 
+from fen_lasnet_d2.inference import tiling
 from fen_lasnet_d2.synthetic.scenes import generate
 
 
 def flat(lines):
     return [quad for line in lines for quad in line]
+
+
+def watch_views(monkeypatch):
+    """The height and width of everything that the network is given from now on."""
+    views, pad = [], tiling.pad
+
+    def noting(pixels):
+        padded = pad(pixels)
+        views.append(padded.shape[:2])
+        return padded
+
+    monkeypatch.setattr(tiling, "pad", noting)
+    return views
 
 
 def photographed(image):
@@ -47,12 +61,11 @@ def test_a_poster_keeps_small_print_whole_across_seams_and_its_headline(detector
     quads = [write(image, "Festival", (900, 300), 1500)]
     quads += flat(write_lines(image, (100, 3540, 8900, 3610), 22))
     quads += [write(image, "International", (1152 * i - 70, 4724), 24) for i in range(1, 7)]
-    seen, network = [], detector._network
-    monkeypatch.setattr(detector, "_network", lambda view: seen.append(view.size) or network(view))
+    views = watch_views(monkeypatch)
     found = detector(image).quads
     assert hmean(quads, found) > 0.99
     assert (matches([quads[0], *quads[-6:]], found, 0.6) >= 0).all()
-    assert max(seen) <= 3 * 2048 * 1280
+    assert max(rows * columns for rows, columns in views) <= 2048 * 1280
 
 
 @pytest.mark.parametrize(("word", "size"), [("EXIT", 1700), ("Go", 2400), ("Market", 1100)])
@@ -72,10 +85,9 @@ def test_a_huge_word_among_small_ones(detector):
 def test_an_ordinary_photo_takes_one_look_and_a_glance(detector, monkeypatch):
     image = Image.new("RGB", (4000, 3000), "grey")
     quads = flat(write_lines(image, (500, 500, 2500, 1200), 100))
-    looks, network = [], detector._network
-    monkeypatch.setattr(detector, "_network", lambda view: looks.append(view) or network(view))
+    views = watch_views(monkeypatch)
     assert hmean(quads, detector(photographed(image)).quads) == 1
-    assert [view.shape[:2] for view in looks] == [(800, 1088), (160, 224)]
+    assert views == [(736, 960), (160, 192)]
 
 
 def textless(kind):

@@ -23,10 +23,10 @@ class Scored(NamedTuple):
 
     @classmethod
     def of_proposals(cls, proposals: Sequence[Instances]) -> "Scored":
-        return cls(
-            pad_sequence([each.proposal_boxes.tensor for each in proposals], True),
-            pad_sequence([each.objectness_logits.float() for each in proposals], True, ABSENT),
-        )
+        """With one empty slot more, since there may be no proposal at all."""
+        boxes = pad_sequence([each.proposal_boxes.tensor for each in proposals], True)
+        logits = pad_sequence([each.objectness_logits.float() for each in proposals], True, ABSENT)
+        return cls(F.pad(boxes, (0, 0, 0, 1)), F.pad(logits, (0, 1), value=ABSENT))
 
     @classmethod
     def joined(cls, parts: Sequence["Scored"]) -> "Scored":
@@ -39,11 +39,10 @@ class Scored(NamedTuple):
     def only(self, wanted: Tensor) -> "Scored":
         return Scored(self.boxes, self.scores.masked_fill(~wanted, ABSENT))
 
-    def best(self, count: int, or_as_many_as: Any = None) -> "Scored":
-        """Exactly `count` slots, best first; or a larger number, up to those that there are."""
-        padded = F.pad(self.scores, (0, count), value=ABSENT)
-        scores, indices = padded.topk(count if or_as_many_as is None else or_as_many_as)
-        return Scored(pick(F.pad(self.boxes, (0, 0, 0, count)), indices), scores)
+    def best(self, count: int) -> "Scored":
+        """Exactly `count` slots, best first."""
+        scores, indices = ranked(self.scores, count)
+        return Scored(pick(self.boxes, indices), scores)
 
     def clipped(self, extents: Tensor, least_side: float = 0.0) -> "Scored":
         """`extents` is (images, 2), widths and heights. Boxes with too little left are dropped."""
@@ -66,6 +65,15 @@ class Scored(NamedTuple):
         """Each image's boxes and scores. Those present must come first, as after `best`."""
         counts = self.present.sum(dim=1).tolist()
         return [(Boxes(b[:n]), s[:n]) for b, s, n in zip(*self, counts, strict=True)]
+
+
+def ranked(scores: Tensor, count: int, found: Any = None) -> tuple[Tensor, Tensor]:
+    """The best `count` of each image's scores and their indices, made up with ABSENT if need be.
+
+    `found` is a larger count that was worked out from the scores, as a tensor.
+    """
+    best, indices = F.pad(scores, (0, count), value=ABSENT).topk(count if found is None else found)
+    return best, indices * (best > ABSENT)
 
 
 def extents_of(sizes: Sequence[Sequence[int]], device: torch.device) -> Tensor:

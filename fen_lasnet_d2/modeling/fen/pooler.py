@@ -24,7 +24,7 @@ class AdaptivePSROIPooler(nn.Module):
     not export to ONNX, except that past the map's edge it repeats the edge.
     """
 
-    places: Tensor
+    mixes: Tensor
 
     def __init__(self, grids: Sequence[Sequence[int]], stride: int, samples: int = 2) -> None:
         """
@@ -35,8 +35,8 @@ class AdaptivePSROIPooler(nn.Module):
         super().__init__()
         self.grids = [(rows, columns) for rows, columns in grids]
         self.stride = stride
-        places = [_sample_places(rows, columns, samples) for rows, columns in self.grids]
-        self.register_buffer("places", torch.cat(places), persistent=False)
+        mixes = [_corner_mix(rows, columns, samples) for rows, columns in self.grids]
+        self.register_buffer("mixes", torch.cat(mixes), persistent=False)
 
     def forward(self, maps: Sequence[Tensor], boxes: Tensor, values: int = VALUES) -> Pooled:
         """
@@ -48,12 +48,11 @@ class AdaptivePSROIPooler(nn.Module):
         with torch.autocast(boxes.device.type, enabled=False):
             height, width = maps[0].shape[2:]
             half = self.stride / 2
-            scaled = torch.stack(
-                [boxes[..., 0::2] / (half * width), boxes[..., 1::2] / (half * height)], dim=3
-            )
-            corners = scaled[:, None, :, None] - 1  # (N, 1, R, 1, corner, x and y)
+            sides = zip(boxes.unbind(dim=2), (width, height) * 2, strict=True)
+            # `grid_sample` runs from -1 to 1.
+            corners = torch.stack([side / (half * cells) - 1 for side, cells in sides], dim=2)
             bins = [rows * columns for rows, columns in self.grids]
-            votes = zip(maps, self.places.split(bins), bins, strict=True)
+            votes = zip(maps, self.mixes.split(bins), bins, strict=True)
             grids = torch.stack([_vote(corners, *each, values) for each in votes], dim=2)
             # S / sum(S), in a form that cannot divide by zero.
             weights = F.softplus(-grids[..., 0]).neg().softmax(dim=2)
@@ -61,23 +60,25 @@ class AdaptivePSROIPooler(nn.Module):
             return Pooled(scores, (weights[..., None] * grids[..., 1:]).sum(dim=2), grids)
 
 
-def _sample_places(rows: int, columns: int, samples: int) -> Tensor:
-    """(bins, samples squared, 2): where each sample lies in a box, from 0 to 1."""
+def _corner_mix(rows: int, columns: int, samples: int) -> Tensor:
+    """(bins, 4, samples squared * 2): from a box's sides to the x and y of each sample."""
     inner = (torch.arange(samples) + 0.5) / samples
     row, column, y, x = torch.meshgrid(
         torch.arange(rows).float(), torch.arange(columns).float(), inner, inner, indexing="ij"
     )
     places = torch.stack([(column + x) / columns, (row + y) / rows], dim=-1)
-    return places.view(rows * columns, samples**2, 2)
+    shares = places.view(rows * columns, 1, samples**2, 2)
+    own_axis = torch.eye(2)[:, None]
+    return torch.cat([(1 - shares) * own_axis, shares * own_axis], dim=1).flatten(2)
 
 
-def _vote(corners: Tensor, maps: Tensor, inner: Tensor, bins: int, values: int) -> Tensor:
+def _vote(corners: Tensor, maps: Tensor, mix: Tensor, bins: int, values: int) -> Tensor:
     """(N, R, values): the mean over a grid's bins, each read from its own maps."""
     height, width = maps.shape[2:]
-    first, last = corners[..., 0, :], corners[..., 1, :]
-    places = (first + inner[:, None] * (last - first)).flatten(0, 1)
+    samples = int(mix.shape[2]) // 2
+    places = (corners[:, None] @ mix.to(corners.dtype)).reshape(-1, corners.shape[1], samples, 2)
     by_bin = maps[:, : values * bins].reshape(-1, values, bins, height, width).transpose(1, 2)
     by_bin = by_bin.to(places.dtype, memory_format=torch.contiguous_format).flatten(0, 1)
     read = F.grid_sample(by_bin, places, padding_mode="border", align_corners=False)
-    summed = read.reshape(maps.shape[0], bins, values, -1, inner.shape[1]).mean(dim=1)
+    summed = read.reshape(maps.shape[0], bins, values, -1, samples).mean(dim=1)
     return summed.mean(dim=3).transpose(1, 2)

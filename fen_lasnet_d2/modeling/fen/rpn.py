@@ -11,7 +11,7 @@ from detectron2.modeling.proposal_generator import RPN
 from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor
 
-from .candidates import Scored, extents_of, moved
+from .candidates import Scored, extents_of, moved, ranked
 from .matching import loss_divisor, match, pick, sample
 
 # For each level: (A, 4) anchors, (images, A) logits and (images, A, 4) deltas.
@@ -72,19 +72,20 @@ class TextRPN(RPN):
     def propose(self, levels: Levels, extents: Tensor) -> Scored:
         kept = []
         for anchors, logits, deltas in zip(*levels, strict=True):
-            both = torch.cat([anchors.expand_as(deltas), deltas], dim=2)
-            both, scores = self._best(Scored(both, logits), self.pre_nms_topk)
-            boxes = moved(both[..., :4], both[..., 4:], self.box2box_transform)
+            scores, best = self._ranked(logits, self.pre_nms_topk)
+            boxes = moved(anchors[best], pick(deltas, best), self.box2box_transform)
             inside = Scored(boxes, scores).clipped(extents, self.min_box_size)
             kept.append(inside.suppressed(self.nms_thresh))
-        return self._best(Scored.joined(kept), self.post_nms_topk)
+        boxes, scores = Scored.joined(kept)
+        scores, best = self._ranked(scores, self.post_nms_topk)
+        return Scored(pick(boxes, best), scores)
 
-    def _best(self, proposals: Scored, counts: dict[bool, int]) -> Scored:
+    def _ranked(self, logits: Tensor, counts: dict[bool, int]) -> tuple[Tensor, Tensor]:
         count = counts[self.training]
         if self.training or not self.keep_likely:
-            return proposals.best(count)
-        likely = (proposals.scores > 0).sum(dim=1).max()
-        return proposals.best(count, likely.clamp(count, max(count, _MOST_LIKELY)))
+            return ranked(logits, count)
+        likely = (logits > 0).sum(dim=1).max()
+        return ranked(logits, count, likely.clamp(count, max(count, _MOST_LIKELY)))
 
     def _losses(self, levels: Levels, truths: Sequence[Instances]) -> dict[str, Tensor]:
         anchors, logits, deltas = torch.cat(levels[0]), *(torch.cat(e, dim=1) for e in levels[1:])

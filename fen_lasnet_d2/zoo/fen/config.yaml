@@ -1,0 +1,110 @@
+DATALOADER: {CACHE_GIB: 6.0, FILTER_EMPTY_ANNOTATIONS: false, NUM_WORKERS: 12}
+DATASETS:
+  SOURCE: {FORMAT: '', IMAGES: '', PATH: ''}
+  TEST: [icdar2013_val]
+  TRAIN: [icdar2013_train, icdar2015_train, total_text_train, scenes_train]
+  TRAIN_SHARES: [16, 16, 36, 32]
+INPUT:
+  FORMAT: RGB
+  MAX_SIZE_TRAIN: 1280
+  MIN_SIZE_TEST: 0
+  RANDOM_FLIP: none
+  TEXT_CROP:
+    ANY_TURN_SHARE: 0.0
+    COLOUR_SHARE: 0.9
+    SCALES: [0.5, 1.9]
+    SCALE_SAMPLING: range
+    SIZE: 640
+    TALLEST_TEXT: 288.0
+    TEXT_SHARE: 0.9
+    TURN: 4.0
+MODEL:
+  ANCHOR_GENERATOR: {NAME: TextAnchorGenerator}
+  BACKBONE: {FREEZE_AT: 0, NAME: HyperFeatures, PRETRAINED: mobilenetv4_conv_small.e2400_r224_in1k}
+  FEN:
+    ANCHORS:
+      DROP_WIDEST: 6
+      SCALES: [32, 64, 112, 192, 304, 416]
+      WIDTH_OVER_HEIGHT: [1, 2, 3, 4, 6]
+    HYPER:
+      CHANNELS: 48
+      TAPS: [bottom_up.model.blocks.2.1, bottom_up.model.blocks.2.3, bottom_up.model.blocks.2.5,
+        output.0.0]
+      TRUNK: TextFPN
+    KEEP_LIKELY_PROPOSALS: true
+    LOSS_OVER_MATCHED: true
+    NORM: BN
+    ROI:
+      CHANNELS: 128
+      GRIDS:
+      - [3, 3]
+      - [7, 7]
+      - [3, 8]
+      - [3, 11]
+      GRID_LOSS_WEIGHT: 0.5
+      HALF_REGION_WEIGHT: 0.25
+      MINED_PROPOSALS: 50
+      MINING_SCALES: [0.7, 1.3]
+    RPN_CHANNELS: 96
+  FROZEN_STATISTICS: false
+  LASNET:
+    CHANNELS: 32
+    DECODING: {GROUP_IOU: 0.4, LINK_IOU: 0.6, LOCATION_THRESHOLD: 0.5, MAX_INSIDE: 0.7}
+    GEOMETRY_SHRINK: 0.25
+    IN_FEATURES: [p2, p3, p4]
+    LAFS: {CONSTRAINT: none, METHOD: lafs, TOP_K: 1}
+    LOSS: {ANGLE: 10.0, ANGLE_BY_LENGTH: 0.0, CONFIDENCE: 10.0, CROSS_ENTROPY: 0.0,
+      GEOMETRY: 1.0}
+    NORM: BN
+    SCORE_SHRINK: 0.25
+    TRUE_CONFIDENCE: false
+  META_ARCHITECTURE: FEN
+  PIXEL_MEAN: [123.675, 116.28, 103.53]
+  PIXEL_STD: [58.395, 57.12, 57.375]
+  PROPOSAL_GENERATOR: {NAME: TextRPN}
+  ROI_HEADS:
+    BATCH_SIZE_PER_IMAGE: 128
+    IN_FEATURES: [hyper]
+    NAME: AdaptivePSROIHeads
+    NMS_THRESH_TEST: 0.3
+    NUM_CLASSES: 1
+    POSITIVE_FRACTION: 0.5
+  RPN:
+    HEAD_NAME: FERPNHead
+    IN_FEATURES: [p4]
+    POST_NMS_TOPK_TEST: 200
+    POST_NMS_TOPK_TRAIN: 200
+    PRE_NMS_TOPK_TEST: 1000
+    PRE_NMS_TOPK_TRAIN: 600
+  TEXT_FPN:
+    BOTTOM_UP: TimmBackbone
+    CHANNELS: [128, 128]
+    DEPTHS: [2, 2]
+    IN_FEATURES: [res4, res5]
+    NORM: BN
+  TIMM:
+    FROZEN: []
+    NAME: mobilenetv4_conv_small
+    SKIP: [blocks.4]
+SEED: 0
+SOLVER:
+  AMP: {ENABLED: true}
+  AVERAGE_DECAY: 0.998
+  BASE_LR: 0.002
+  CHECKPOINT_PERIOD: 2000
+  COMPILE: reduce-overhead
+  DECAY_PERIOD: 10000
+  IMS_PER_BATCH: 32
+  LR_SCHEDULER_NAME: WarmupLinearLR
+  MAX_ITER: 9800
+  OPTIMIZER: Muon
+  WARMUP_ITERS: 200
+  WEIGHT_DECAY: 0.05
+TEST:
+  TEXT:
+    FIRST_SIDE: 640
+    LONG_SIDE: 0
+    SHORT_SIDES: []
+    THRESHOLD: 0.6
+    ZOOM: 1.25
+VERSION: 2

@@ -1,0 +1,94 @@
+DATALOADER: {CACHE_GIB: 5.0, FILTER_EMPTY_ANNOTATIONS: false, NUM_WORKERS: 12}
+DATASETS:
+  SOURCE: {FORMAT: '', IMAGES: '', PATH: ''}
+  TEST: [td500_val]
+  TRAIN: [td500_train, total_text_lines_train, icdar2013_lines_train, icdar2015_lines_train,
+    line_scenes_train]
+  TRAIN_SHARES: [30, 17, 8, 10, 35]
+INPUT:
+  FORMAT: RGB
+  MAX_SIZE_TRAIN: 1024
+  MIN_SIZE_TEST: 0
+  RANDOM_FLIP: none
+  TEXT_CROP:
+    ANY_TURN_SHARE: 0.25
+    COLOUR_SHARE: 0.9
+    SCALES: [0.5, 1.5]
+    SCALE_SAMPLING: range
+    SIZE: 576
+    TALLEST_TEXT: 144.0
+    TEXT_SHARE: 0.85
+    TURN: 20.0
+MODEL:
+  BACKBONE: {FREEZE_AT: 0, NAME: TextFPN, PRETRAINED: mobilenetv4_conv_small.e2400_r224_in1k}
+  FEN:
+    ANCHORS:
+      DROP_WIDEST: 6
+      SCALES: [32, 64, 112, 192, 304, 416]
+      WIDTH_OVER_HEIGHT: [1, 2, 3, 4, 6]
+    HYPER:
+      CHANNELS: 256
+      TAPS: []
+      TRUNK: build_imagenet_resnet_backbone
+    KEEP_LIKELY_PROPOSALS: true
+    LOSS_OVER_MATCHED: true
+    NORM: ''
+    ROI:
+      CHANNELS: 1024
+      GRIDS:
+      - [3, 3]
+      - [7, 7]
+      - [3, 8]
+      - [3, 11]
+      GRID_LOSS_WEIGHT: 0.0
+      HALF_REGION_WEIGHT: 0.25
+      MINED_PROPOSALS: 50
+      MINING_SCALES: [0.7, 1.3]
+    RPN_CHANNELS: 512
+  FROZEN_STATISTICS: false
+  LASNET:
+    CHANNELS: 32
+    DECODING: {GROUP_IOU: 0.4, LINK_IOU: 0.6, LOCATION_THRESHOLD: 0.5, MAX_INSIDE: 0.7}
+    GEOMETRY_SHRINK: 0.15
+    IN_FEATURES: [p2, p3, p4]
+    LAFS: {CONSTRAINT: none, METHOD: lafs, TOP_K: 4}
+    LOSS: {ANGLE: 5.0, ANGLE_BY_LENGTH: 0.5, CONFIDENCE: 10.0, CROSS_ENTROPY: 2.0,
+      GEOMETRY: 1.0}
+    NORM: BN
+    SCORE_SHRINK: 0.25
+    TRUE_CONFIDENCE: false
+  META_ARCHITECTURE: LASNet
+  PIXEL_MEAN: [123.675, 116.28, 103.53]
+  PIXEL_STD: [58.395, 57.12, 57.375]
+  TEXT_FPN:
+    BOTTOM_UP: TimmBackbone
+    CHANNELS: [32, 64, 96, 128]
+    DEPTHS: [1, 2, 3, 3]
+    IN_FEATURES: [res2, res3, res4, res5]
+    NORM: BN
+  TIMM:
+    FROZEN: []
+    NAME: mobilenetv4_conv_small
+    SKIP: [blocks.4]
+SEED: 0
+SOLVER:
+  AMP: {ENABLED: true}
+  AVERAGE_DECAY: 0.998
+  BASE_LR: 0.002
+  CHECKPOINT_PERIOD: 2000
+  COMPILE: reduce-overhead
+  DECAY_PERIOD: 10000
+  IMS_PER_BATCH: 32
+  LR_SCHEDULER_NAME: WarmupLinearLR
+  MAX_ITER: 13270
+  OPTIMIZER: Muon
+  WARMUP_ITERS: 200
+  WEIGHT_DECAY: 0.05
+TEST:
+  TEXT:
+    FIRST_SIDE: 576
+    LONG_SIDE: 0
+    SHORT_SIDES: []
+    THRESHOLD: 0.82
+    ZOOM: 1.25
+VERSION: 2
