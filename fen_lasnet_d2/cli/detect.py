@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from ..errors import InputError
@@ -16,11 +17,14 @@ from ..formats import jsonl
 from ..formats.annotations import LabelledImage
 from ..formats.writing import FILE_FOR_EACH_IMAGE, OUTPUT_FORMATS, check_output, write_set
 from ..inference.detector import PRECISIONS, TextDetector
+from ..memory import share_one_heap
 from .console import fraction, positive, printable, progress, say
 from .inputs import Inputs
 from .journal import read_journal
 from .pictures import save_drawing
 from .team import Team, is_under_torchrun
+
+_MOST_STREAMS = 8
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,6 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    share_one_heap()
     with closing(_join_team()) as team:
         return _run(options, team)
 
@@ -57,8 +62,15 @@ def _join_team() -> Team:
     return TorchrunTeam()
 
 
+def _streams(options: Namespace, threads: int) -> int:
+    """Two cores to an image are nearly as fast as one, in half the memory."""
+    several = options.inputs[1:] or os.path.isdir(options.inputs[0])
+    return min(max((threads or cv2.getNumberOfCPUs()) // 2, 1), _MOST_STREAMS) if several else 1
+
+
 def _run(options: Namespace, team: Team) -> int:
     inputs = Inputs(options.inputs, [folder for folder in (options.draw, options.crops) if folder])
+    threads = team.threads(options.threads)
     try:
         with team.preparing():
             journal = _journal_path(options) if team.leads else None
@@ -68,8 +80,8 @@ def _run(options: Namespace, team: Team) -> int:
                 threshold=options.threshold,
                 long_side=options.long_side,
                 short_sides=options.short_sides,
-                threads=team.threads(options.threads),
-                streams=0 if options.inputs[1:] or os.path.isdir(options.inputs[0]) else 1,
+                threads=threads,
+                streams=_streams(options, threads),
                 precision=options.precision,
             )
             earlier = read_journal(journal) if journal and options.resume else ()

@@ -20,13 +20,14 @@ from ..data.batches import Batch
 from ..data.catalog import load_records
 from ..data.loader import build_text_train_loader
 from ..data.mapper import TextMapper
+from ..memory import keep_freed_memory
 from ..modeling.text_model import TextModel
 from .averaging import AveragedWeights
 from .checkpoints import TextCheckpointer
 from .evaluator import TextEvaluator
 from .hooks import SaveOnTermination
 from .losses import LossLog
-from .precision import keep_freed_memory, mixed_precision
+from .precision import mixed_precision
 from .solver import build_optimizer, build_scheduler
 from .validation import Validation
 

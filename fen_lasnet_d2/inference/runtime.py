@@ -81,10 +81,16 @@ class Network:
         self._copies = [
             (core().import_model(blob, "CPU", settings), SimpleQueue[Any]()) for _ in range(2)
         ]
+        # A call past the number of streams would only wait, holding buffers of its own.
+        self._free_streams = threading.Semaphore(streams)
         self._has_run = False
 
     def __call__(self, pixels: Pixels, read: Callable[[Array], T]) -> T:
         """What `read` makes of one (height, width, 3) image's maps, which it must not keep."""
+        with self._free_streams:
+            return self._run(pixels, read)
+
+    def _run(self, pixels: Pixels, read: Callable[[Array], T]) -> T:
         compiled, idle = self._copies[pixels.size < 3 * _SMALL_VIEW]
         # The bindings deadlock if two threads make their first call at once.
         with nullcontext() if self._has_run else _FIRST_USE_LOCK:
