@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from fen_lasnet_d2 import TextMapper, get_config
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.geometry.boxes import boxes_to_quads, turn_quarters
-from fen_lasnet_d2.geometry.lafs import Locations
+from fen_lasnet_d2.geometry.lafs import Locations, Merging, merge
 from fen_lasnet_d2.geometry.overlap import iou
 from fen_lasnet_d2.modeling.lasnet.ceiling import with_true_confidence
-from fen_lasnet_d2.modeling.lasnet.losses import LASNetLoss, confidence_target
+from fen_lasnet_d2.modeling.lasnet.losses import LASNetLoss, confidence_target, merge_softly
 from fen_lasnet_d2.modeling.lasnet.targets import Targets, assign
 
 RANDOM = ["MODEL.BACKBONE.PRETRAINED", "", "MODEL.DEVICE", "cpu", "INPUT.TEXT_CROP.SIZE", 96]
@@ -75,6 +75,25 @@ def test_confidence_is_normalised_within_each_box():
     gaps = torch.tensor([1.0, 2, 3, 10, 30])[:, None].expand(-1, 5)
     wanted = confidence_target(gaps, torch.zeros(5, 5), torch.tensor([0, 0, 0, 1, 1]))
     assert wanted[:, 3].tolist() == [1, 0.5, 0, 1, 0]
+
+
+@given(st.integers(0, 1000))
+def test_the_merged_box_in_training_is_that_of_lafs_where_one_location_stands_out(seed):
+    rng = np.random.default_rng(seed)
+    targets = targets_for([[60, 30, 80, 32, 0], [64, 90, 50, 24, 0]])
+    predicted = targets.geometry + rng.uniform(-3, 3, targets.geometry.shape) * [1, 1, 1, 1, 0]
+    confidence = np.zeros(predicted.shape)
+    for word in range(2):
+        confidence[rng.choice(np.flatnonzero(targets.owners == word), 5), range(5)] = 1
+    locations = Locations(points_of(targets.cells), np.ones(len(predicted)), predicted, confidence)
+    soft = merge_softly(
+        *map(torch.tensor, (predicted, targets.geometry, confidence, targets.owners))
+    )
+    np.testing.assert_allclose(
+        locations._replace(geometry=soft.numpy()).boxes(),
+        merge(locations, targets.owners, Merging(top_k=1))[targets.owners],
+        atol=1e-4,
+    )
 
 
 def test_true_confidence_prefers_the_exact_location():

@@ -13,6 +13,8 @@ from .targets import Targets
 _NEGATIVES_PER_POSITIVE = 3
 _FEWEST_NEGATIVES = 256
 _LONGEST_ASPECT = 20
+# A location that is this much less confident counts 1/e as much in the merged box.
+_CONFIDENCE_STEP = 0.04
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class LASNetLoss:
     Attributes:
         cross_entropy: of a term over the text and the hardest background; Dice alone can stall.
         angle_by_length: of the angle's error times the box's aspect, as a long box's IoU feels it.
+        merged: of the geometry loss of the box that LAFS would make of each word's locations.
     """
 
     geometry: float = 1.0
@@ -29,6 +32,7 @@ class LASNetLoss:
     confidence: float = 10.0
     cross_entropy: float = 0.0
     angle_by_length: float = 0.0
+    merged: float = 0.0
 
     def __call__(self, maps: Tensor, targets: Targets) -> dict[str, Tensor]:
         """`maps` is (cells, 11)."""
@@ -44,9 +48,13 @@ class LASNetLoss:
         outside = maps[:, 6:].sigmoid().square().mean(dim=1) / 2
         off_text = targets.background.index_fill(0, targets.cells, 0)
         confidence = inside @ targets.weights + outside @ off_text / len(maps)
+        geometry = self.geometry * self._geometry(predicted, truth)
+        if self.merged:
+            merged = merge_softly(predicted, truth, raw[:, 6:].sigmoid(), targets.owners)
+            geometry = geometry + self.merged * self._geometry(merged, truth)
         return {
             "loss_score": self._score(maps[:, 0].contiguous(), targets),
-            "loss_geometry": self.geometry * self._geometry(predicted, truth) @ targets.weights,
+            "loss_geometry": geometry @ targets.weights,
             "loss_confidence": self.confidence * confidence,
         }
 
@@ -67,7 +75,7 @@ class LASNetLoss:
 
     def _geometry(self, predicted: Tensor, truth: Tensor) -> Tensor:
         def sides(distances: Tensor) -> Tensor:
-            return distances[:, :2] + distances[:, 2:4]
+            return (distances[:, :2] + distances[:, 2:4]).clamp(min=1e-3)
 
         def area(distances: Tensor) -> Tensor:
             # The gradient of `prod` makes the host wait, to look for zeros.
@@ -89,6 +97,19 @@ def nearest_encoding(geometry: Tensor, radians: Tensor) -> Tensor:
     quarters = torch.round((geometry[:, 4] - radians) / (math.pi / 2))[:, None]
     sides = (torch.arange(4, device=geometry.device) + quarters.long()) % 4
     return torch.cat([geometry.gather(1, sides), geometry[:, 4:] - quarters * math.pi / 2], dim=1)
+
+
+def merge_softly(predicted: Tensor, truth: Tensor, confidence: Tensor, owners: Tensor) -> Tensor:
+    """LAFS with a softmax for its top K: each location's box is replaced by that of its word.
+
+    An error in a distance is one in its edge's position, so errors can be mixed across locations.
+    """
+
+    def total(values: Tensor) -> Tensor:
+        return torch.zeros_like(values).index_add(0, owners, values).index_select(0, owners)
+
+    weights = (confidence / _CONFIDENCE_STEP).exp()
+    return truth + total(weights * (predicted - truth)) / total(weights)
 
 
 def confidence_target(predicted: Tensor, truth: Tensor, owners: Tensor) -> Tensor:
