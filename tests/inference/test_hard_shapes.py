@@ -1,4 +1,4 @@
-"""Stacked letters, diagonal words and very long lines, with the shipped model."""
+"""Stacked letters, diagonal words and very long lines, with the shipped models."""
 
 import cv2
 import numpy as np
@@ -6,6 +6,7 @@ import pytest
 from helpers import WORDS, hmean, matches, write
 from PIL import Image, ImageFont
 
+from fen_lasnet_d2 import TextDetector
 from fen_lasnet_d2.geometry.boxes import bounds, bounds_to_quads
 
 
@@ -40,12 +41,11 @@ def test_there_is_no_dip_at_45_degrees(detector):
     assert recall(44, 45, 46) >= max(recall(30, 60) - 0.05, 0.85)
 
 
-@pytest.mark.xfail(reason="`words` breaks up or misses an unbroken line this long")
 @pytest.mark.parametrize("degrees", [0, 5, 30])
-def test_a_line_thirty_times_as_long_as_high_is_one_box_to_both_ends(detector, degrees):
+def test_a_line_thirty_times_as_long_as_high_is_one_box_to_both_ends(degrees):
     image = Image.new("RGB", (960, 600), "white")
     quad = write(image, "".join(WORDS).upper()[:43], (60, 280), 32)
     length, height = quad[2] - quad[0]
     pixels, (truth,) = turned(image, [quad], degrees)
-    (found,) = detector(pixels).quads
+    (found,) = TextDetector("lines")(pixels).quads
     assert length > 29 * height and np.abs(found - truth).max() < height
