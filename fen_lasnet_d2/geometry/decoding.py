@@ -19,6 +19,8 @@ MAX_LOG_DISTANCE = 7.0
 # Text covers its part of a picture about once. Maps of noise can pile up boxes without end.
 _MOST_LAYERS = 8
 _ALWAYS_KEPT = 1000
+# Neighbours need not agree on edges past this many pixels: across a seam, each sees its tile's.
+_FAR = 128
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,7 @@ def _aligned_iou(first: Locations, second: Locations) -> Array:
     dx, dy = (second.points - first.points).T.astype(np.float32, order="C")
     along, down = to_box_frame(dx, dy, radians.astype(np.float32))
     ours, theirs = (
-        each.geometry[:, :4].T.astype(np.float32, order="C")
+        np.minimum(each.geometry[:, :4].T.astype(np.float32, order="C"), _FAR)
         for each in (first, second.aligned(radians))
     )
     theirs += np.stack([-down, along, down, -along])

@@ -16,6 +16,9 @@ ANGLE = 4
 METHODS = ("lafs", "single", "mean")
 CONSTRAINTS = {"none": (), "top_bottom": (TOP, BOTTOM), "left_right": (LEFT, RIGHT)}
 
+# Locations that run this many text heights show a line's angle better than any of them predicts it.
+_LONG_RUN = 6
+
 
 class Locations(NamedTuple):
     """What N locations predict."""
@@ -80,6 +83,8 @@ def merge(locations: Locations, groups: Indices, merging: Merging) -> Array:
 
     # Each distance starts at its own location. Edge positions along one angle can be mixed.
     radians = fuse(ANGLE, locations.geometry[:, ANGLE])
+    if merging.method == "lafs":
+        radians += _slopes_of_long_runs(locations, groups, radians)
     x, y = locations.points.T
     along, down = to_box_frame(x, y, radians[groups])
     top = fuse(TOP, down - locations.geometry[:, TOP])
@@ -89,6 +94,37 @@ def merge(locations: Locations, groups: Indices, merging: Merging) -> Array:
     centre = from_box_frame((left + right) / 2, (top + bottom) / 2, radians)
     sizes = np.maximum([right - left, bottom - top], 0)
     return np.column_stack([*centre, *sizes, np.degrees(radians)])
+
+
+def _slopes_of_long_runs(locations: Locations, groups: Indices, radians: Array) -> Array:
+    """The turn that lays each long group's box along its locations' centre line; 0 for the rest.
+
+    Half a degree, which no location can see, is a whole height at the end of a page's line.
+    """
+    counts = np.bincount(groups)
+
+    def mean(values: Array, members: Indices | slice = slice(None)) -> Array:
+        return np.bincount(groups[members], values, len(counts)) / counts
+
+    top, right, bottom, left, _ = locations.geometry.T
+    width, height = mean(left + right), mean(top + bottom)
+    spread = sum(mean(values**2) - mean(values) ** 2 for values in locations.points.T)
+    # Points spread evenly over a length have a twelfth of its square as their variance.
+    is_long = 12 * spread > (_LONG_RUN * np.minimum(width, height)) ** 2
+    is_long &= np.maximum(width, height) > 2 * np.minimum(width, height)
+    if not is_long.any():
+        return np.zeros(len(counts))
+    members = np.flatnonzero(is_long[groups])
+    own = groups[members]
+    x, y = locations.points[members].T
+    along, down = to_box_frame(x, y, radians[own])
+    run, rise = np.where(
+        (width > height)[own],
+        [along, (top - bottom)[members] / 2 - down],
+        [down, (right - left)[members] / 2 + along],
+    )
+    run -= mean(run, members)[own]
+    return np.arctan2(mean(run * rise, members), mean(run**2, members))
 
 
 def _typical_angles(locations: Locations, groups: Indices) -> Array:

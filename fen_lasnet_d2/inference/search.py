@@ -20,6 +20,7 @@ MAX_LONG_SIDE = 16384
 # Text heights, in the pixels that the network sees.
 _TOO_SMALL, _SMALL_PRINT, _COMFORTABLE, _BEST, _LARGE = 13, 17, 20, 48, 96
 _PAGE_WORDS = 20
+_WORD_LENGTH = 4  # in heights
 _LIKELY = 0.7
 _THUMBNAIL_PIXELS = 160_000
 _MOST_ZOOM = 3.0
@@ -68,6 +69,14 @@ class _Level(NamedTuple):
         """As the network saw them."""
         return np.asarray(self.boxes[:, 2:4].min(axis=1) * self.scale)
 
+    def word_heights(self) -> Array:
+        """A height for each likely word. A line counts as the words that it has room for."""
+        sides = self.boxes[:, 2:4]
+        words = np.maximum(sides.max(axis=1) // np.maximum(_WORD_LENGTH * sides.min(axis=1), 1), 1)
+        return np.repeat(
+            self.heights, (words * ((self.scores > _LIKELY) | (words > 1))).astype(int)
+        )
+
 
 def find_text(picture: Picture, look: Look, search: Search) -> tuple[Array, Array]:
     """(N, 5) boxes in the picture's pixels, and their scores."""
@@ -102,7 +111,7 @@ def _explore(picture: Picture, look_at: Callable[[float], _Level], search: Searc
         finest = max(finest, 1.0)
 
     levels = [look_at(finest)]
-    heights = levels[0].heights[levels[0].scores > _LIKELY]
+    heights = levels[0].word_heights()
     is_page = is_artwork and len(heights) >= _PAGE_WORDS
     small = heights[heights < (_SMALL_PRINT if is_page else _TOO_SMALL)]
     enough = _PAGE_WORDS * (1 if is_page else 3)

@@ -61,6 +61,21 @@ def test_a_line_longer_than_any_location_sees_reaches_both_ends():
     assert iou(found_in(maps, method="single"), box)[0] < 0.3
 
 
+@given(st.floats(-90, 90), st.floats(-1, 1), st.sampled_from([0, 1]))
+def test_a_long_line_takes_its_angle_from_where_its_locations_lie(degrees, error, swap):
+    box = np.array([[321, 318, 600, 16, degrees]])
+    maps = ideal_maps(box, (160, 160), swap)
+    maps[..., 5] += np.radians(error)
+    assert iou(found_in(maps), box).tolist() == pytest.approx([1], abs=0.01)
+
+
+def test_a_line_stays_whole_where_each_side_of_a_seam_sees_it_end():
+    box = np.array([[800, 40, 1500, 20, 0]])
+    first, second = (ideal_maps([[x, 40, 880, 20, 0]], (20, 400)) for x in (490, 1110))
+    maps = np.concatenate([first[:, :200], second[:, 200:]], axis=1)
+    assert iou(found_in(maps), box).tolist() == pytest.approx([1], abs=1e-3)
+
+
 def test_words_whose_scores_touch_stay_apart():
     boxes = np.array([[100, 100, 80, 24, 0], [168, 100, 80, 24, 0]], float)
     assert (pairwise_iou(boxes, found_in(ideal_maps(boxes))).max(axis=1) > 0.999).all()

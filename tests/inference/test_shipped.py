@@ -49,6 +49,16 @@ def test_fen_finds_more_words_than_it_has_proposals():
     )
 
 
+@pytest.mark.parametrize("grain", [0, 30], ids=["scanned", "photographed"])
+def test_the_long_lines_of_a_page_are_whole_and_level(grain):
+    image = Image.new("RGB", (1500, 1900), "white")
+    detector = TextDetector("lines")
+    wanted = truths(detector, write_lines(image, (80, 80, 1340, 1820), 20, 1.5))
+    noise = np.random.default_rng(0).integers(0, grain + 1, (1900, 1500, 1), np.uint8)
+    found = detector(np.asarray(image) // 5 * 4 + noise)
+    assert hmean(wanted, found.quads) == 1 and np.abs(found.angles).max() < 0.2
+
+
 def test_every_back_end_gives_the_same_boxes(shipped):
     name, pixels = shipped.folder.name, np.asarray(sign()[0])
     wanted = TextDetector(name, precision="float32")(pixels).quads
