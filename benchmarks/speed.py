@@ -3,7 +3,7 @@
     pip install rapidocr==3.10.0 onnxruntime
     python benchmarks/speed.py ch4_test_images Challenge4_Test_Task1_GT
 
-It takes about four minutes, on a machine that is doing nothing else.
+It takes about six minutes, on a machine that is doing nothing else.
 """
 
 import argparse
@@ -39,7 +39,7 @@ def main() -> None:
         tables = {
             "photos": partial(photos.measure, some, options.rounds),
             "starts": partial(starts.measure, files[0], options.rounds + 1, scratch),
-            "folder": partial(folder.measure, options.images),
+            "folder": partial(folder.measure, options.images, files, options.rounds + 1),
             "sizes": partial(sizes.measure, files, scratch),
             "memory": partial(memory.measure, files, options.mixed, scratch),
             "decoding": partial(decoding.measure, some),

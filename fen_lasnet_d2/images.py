@@ -39,7 +39,8 @@ ORIENTATIONS = {
 }
 
 _MARK = "made by fen-lasnet"
-_BAND_PIXELS = 4_000_000
+_BAND_PIXELS = 250_000
+_HUGE_PIXELS = 64_000_000
 _PILLOW_LIMIT_LOCK = threading.Lock()
 
 
@@ -97,7 +98,7 @@ class Picture:
                 pixels = _array_to_rgb(self._decode_deep_colour())
             else:
                 # Only TIFF checks the limit again as it loads.
-                is_huge = image.format == "TIFF" and image.width * image.height > 16 * _BAND_PIXELS
+                is_huge = image.format == "TIFF" and image.width * image.height > _HUGE_PIXELS
                 with _our_pixel_limit() if is_huge else nullcontext():
                     image.load()
                 pixels = _pillow_to_rgb(image)

@@ -62,15 +62,16 @@ def _join_team() -> Team:
     return TorchrunTeam()
 
 
-def _streams(options: Namespace, threads: int) -> int:
+def _streams(threads: int) -> int:
     """Two cores to an image are nearly as fast as one, in half the memory."""
-    several = options.inputs[1:] or os.path.isdir(options.inputs[0])
-    return min(max((threads or cv2.getNumberOfCPUs()) // 2, 1), _MOST_STREAMS) if several else 1
+    return min(max((threads or cv2.getNumberOfCPUs()) // 2, 1), _MOST_STREAMS)
 
 
 def _run(options: Namespace, team: Team) -> int:
     inputs = Inputs(options.inputs, [folder for folder in (options.draw, options.crops) if folder])
     threads = team.threads(options.threads)
+    if several := options.inputs[1:] or os.path.isdir(options.inputs[0]):
+        cv2.setNumThreads(1)  # The images fill the cores already.
     try:
         with team.preparing():
             journal = _journal_path(options) if team.leads else None
@@ -81,7 +82,7 @@ def _run(options: Namespace, team: Team) -> int:
                 long_side=options.long_side,
                 short_sides=options.short_sides,
                 threads=threads,
-                streams=_streams(options, threads),
+                streams=_streams(threads) if several else 1,
                 precision=options.precision,
             )
             earlier = read_journal(journal) if journal and options.resume else ()
