@@ -72,6 +72,7 @@ def _run(options: Namespace, team: Team) -> int:
     threads = team.threads(options.threads)
     if several := options.inputs[1:] or os.path.isdir(options.inputs[0]):
         cv2.setNumThreads(1)  # The images fill the cores already.
+        sys.setswitchinterval(1e-4)  # Otherwise the network idles while its caller awaits the GIL.
     try:
         with team.preparing():
             journal = _journal_path(options) if team.leads else None
