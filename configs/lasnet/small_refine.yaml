@@ -10,4 +10,6 @@ INPUT:
 DATASETS:
   TRAIN_SHARES: [40, 24, 4, 28, 4]
 SOLVER: {MAX_ITER: 11000}
+TEST:
+  TEXT: {FIRST_SIDE: 720}
 OUTPUT_DIR: output/lasnet-small-refine
