@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from functools import partial
 
 import pytest
 from helpers import exif, hmean, sign
@@ -107,7 +108,9 @@ def test_a_wrong_call_has_status_2(photos, command, call):
 
 
 def interrupt(call, journal, how):
-    job = subprocess.Popen([*DETECT, *call], stderr=subprocess.PIPE, text=True)
+    # A shell's background job ignores SIGINT, and its children inherit that.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    job = subprocess.Popen([*DETECT, *call], stderr=subprocess.PIPE, text=True, preexec_fn=heeding)
     while job.poll() is None and not (journal.exists() and journal.stat().st_size):
         time.sleep(0.005)
     job.send_signal(how)
