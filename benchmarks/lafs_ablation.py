@@ -24,7 +24,8 @@ def main() -> None:
     rows = {
         "Best single location": {"method": "single"},
         "Score-weighted mean, as EAST": {"method": "mean"},
-        **{f"LAFS, K = {k}": {"top_k": k} for k in sorted({1, 2, 4, 6, default.merging.top_k})},
+        **{f"LAFS, K = {k}": {"top_k": k, "softness": 0} for k in (1, 2, 4, 6)},
+        "LAFS, the model's default": {},
         "LAFS, top and bottom from their own half": {"constraint": "top_bottom"},
         "LAFS, left and right from their own half": {"constraint": "left_right"},
         "LAFS, true confidence": {},

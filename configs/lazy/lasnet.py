@@ -28,16 +28,18 @@ model = L(LASNet)(
         ),
         channels=32,
         geometry_shrink=0.15,
-        loss=L(LASNetLoss)(cross_entropy=2.0, angle=5.0, angle_by_length=0.5, confidence=5.0),
-        decoding=L(Decoding)(merging=L(Merging)(top_k=4)),
+        loss=L(LASNetLoss)(
+            cross_entropy=2.0, angle=5.0, angle_by_length=0.5, confidence=5.0, merged=1.5
+        ),
+        decoding=L(Decoding)(merging=L(Merging)(top_k=4, softness=0.04)),
     ),
-    search=L(Search)(threshold=0.82),
+    search=L(Search)(threshold=0.83, first_side=720),
     frozen_statistics=True,
     **_imagenet,
 )
 
 dataloader.train.mapper.crop.update(
-    size=576, scales=[0.7, 1.6], tallest_text=144.0, turn=12.0, any_turn_share=0.15
+    size=512, scales=[0.65, 1.7], tallest_text=144.0, turn=15.0, any_turn_share=0.35
 )
 optimizer.update(lr=1e-4, weight_decay=0.0)
 train.update(init_checkpoint="fen-lasnet://words", max_iter=2000, output_dir="output/lazy-lasnet")

@@ -1,4 +1,4 @@
-# How `words` is trained, on one GPU.
+# A word detector in one run on a GPU. The shipped `words` was trained on CPUs: see its card.
 _BASE_: ../lasnet/small.yaml
 MODEL:
   TIMM: {FROZEN: []}

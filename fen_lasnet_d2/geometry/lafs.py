@@ -18,6 +18,8 @@ CONSTRAINTS = {"none": (), "top_bottom": (TOP, BOTTOM), "left_right": (LEFT, RIG
 
 # Locations that run this many text heights show a line's angle better than any of them predicts it.
 _LONG_RUN = 6
+# Any colder, and the softmax would overflow.
+_LEAST_SOFTNESS = 0.002
 
 
 class Locations(NamedTuple):
@@ -58,11 +60,14 @@ class Merging:
         method: "lafs"; "single" for the best-scoring location; "mean" for EAST's weighted mean.
         top_k: how many of the most confident locations LAFS averages for each component.
         constraint: the pair of edges that may be taken only from the nearer half of the box.
+        softness: above 0, LAFS weighs every location by a softmax of the confidences at this
+            temperature, and `top_k` has no part.
     """
 
     method: str = "lafs"
     top_k: int = 1
     constraint: str = "none"
+    softness: float = 0.0
 
     def __post_init__(self) -> None:
         if self.method not in METHODS or self.constraint not in CONSTRAINTS or self.top_k < 1:
@@ -70,6 +75,8 @@ class Merging:
                 f"{self}: expected a method in {METHODS}, a constraint in {tuple(CONSTRAINTS)} "
                 "and top_k of 1 or more"
             )
+        if self.softness and not self.softness >= _LEAST_SOFTNESS:
+            raise InputError(f"{self}: expected a softness of 0, or of {_LEAST_SOFTNESS} or more")
 
 
 def merge(locations: Locations, groups: Indices, merging: Merging) -> Array:
@@ -145,6 +152,8 @@ def _weights(locations: Locations, groups: Indices, merging: Merging) -> Array:
     for side in CONSTRAINTS[merging.constraint]:
         far = locations.geometry[:, side] > locations.geometry[:, (side + 2) % 4]
         confidence[far, side] *= 1e-7
+    if merging.softness:
+        return np.exp(confidence / merging.softness)
     return confidence * _is_top(confidence, groups, merging.top_k)
 
 

@@ -112,23 +112,22 @@ def test_noise_at_every_location_takes_bounded_memory_and_spares_a_word():
     assert pairwise_iou(box, found).max() > 0.9
 
 
-@given(st.integers(0, 1000), st.integers(1, 6))
-def test_lafs_equals_a_plain_loop(seed, top_k):
+@given(st.integers(0, 1000), st.integers(1, 6), st.sampled_from([0, 0.002, 0.04]))
+def test_lafs_equals_a_plain_loop(seed, top_k, softness):
     rng = np.random.default_rng(seed)
     groups = np.concatenate([np.arange(3), rng.integers(0, 3, 12)])
     geometry = np.column_stack([rng.uniform(20, 40, (15, 4)), np.zeros(15)])
     points, confidence = rng.uniform(0, 10, (15, 2)), rng.uniform(0.1, 1, (15, 5))
-    merged = merge(
-        Locations(points, np.ones(15), geometry, confidence), groups, Merging("lafs", top_k)
-    )
+    merging = Merging(top_k=top_k, softness=softness)
+    merged = merge(Locations(points, np.ones(15), geometry, confidence), groups, merging)
     for group, box in enumerate(merged):
         edges = []
         for side, (axis, sign) in enumerate([(1, -1), (0, 1), (1, 1), (0, -1)]):
-            best = sorted(np.flatnonzero(groups == group), key=lambda i: -confidence[i, side])[
-                :top_k
-            ]
+            best = sorted(np.flatnonzero(groups == group), key=lambda i: -confidence[i, side])
             places = [points[i, axis] + sign * geometry[i, side] for i in best]
-            edges.append(np.average(places, weights=confidence[best, side]))
+            sure = confidence[best, side]
+            weights = np.exp((sure - sure[0]) / softness) if softness else sure[:top_k]
+            edges.append(np.average(places[: len(weights)], weights=weights))
         top, right, bottom, left = edges
         wanted = (left + right) / 2, (top + bottom) / 2, right - left, bottom - top, 0
         np.testing.assert_allclose(box, wanted, atol=1e-9)
@@ -143,6 +142,8 @@ def test_a_constraint_takes_an_edge_from_its_own_half():
     assert merge(locations, groups, Merging(constraint="left_right"))[0, 2] == pytest.approx(100)
 
 
-def test_an_unknown_method_is_refused():
+def test_an_unknown_method_or_too_cold_a_softmax_is_refused():
     with pytest.raises(InputError, match="single"):
         Merging("best")
+    with pytest.raises(InputError, match="softness of 0"):
+        Merging(softness=1e-4)

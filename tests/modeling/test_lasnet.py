@@ -78,20 +78,18 @@ def test_confidence_is_normalised_within_each_box():
 
 
 @given(st.integers(0, 1000))
-def test_the_merged_box_in_training_is_that_of_lafs_where_one_location_stands_out(seed):
+def test_the_merged_box_in_training_is_that_of_soft_lafs(seed):
     rng = np.random.default_rng(seed)
     targets = targets_for([[60, 30, 80, 32, 0], [64, 90, 50, 24, 0]])
     predicted = targets.geometry + rng.uniform(-3, 3, targets.geometry.shape) * [1, 1, 1, 1, 0]
-    confidence = np.zeros(predicted.shape)
-    for word in range(2):
-        confidence[rng.choice(np.flatnonzero(targets.owners == word), 5), range(5)] = 1
+    confidence = rng.uniform(0.1, 1, predicted.shape)
     locations = Locations(points_of(targets.cells), np.ones(len(predicted)), predicted, confidence)
     soft = merge_softly(
         *map(torch.tensor, (predicted, targets.geometry, confidence, targets.owners))
     )
     np.testing.assert_allclose(
         locations._replace(geometry=soft.numpy()).boxes(),
-        merge(locations, targets.owners, Merging(top_k=1))[targets.owners],
+        merge(locations, targets.owners, Merging(softness=0.04))[targets.owners],
         atol=1e-4,
     )
 

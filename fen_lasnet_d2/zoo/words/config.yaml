@@ -3,21 +3,21 @@ DATASETS:
   SOURCE: {FORMAT: '', IMAGES: '', PATH: ''}
   TEST: [icdar2015_val]
   TRAIN: [icdar2015_train, total_text_train, icdar2013_train, scenes_train, prose_train]
-  TRAIN_SHARES: [50, 20, 4, 21, 5]
+  TRAIN_SHARES: [52, 18, 4, 18, 8]
 INPUT:
   FORMAT: RGB
   MAX_SIZE_TRAIN: 1280
   MIN_SIZE_TEST: 0
   RANDOM_FLIP: none
   TEXT_CROP:
-    ANY_TURN_SHARE: 0.15
+    ANY_TURN_SHARE: 0.35
     COLOUR_SHARE: 0.8
-    SCALES: [0.7, 1.6]
+    SCALES: [0.65, 1.7]
     SCALE_SAMPLING: range
-    SIZE: 576
+    SIZE: 512
     TALLEST_TEXT: 144.0
     TEXT_SHARE: 0.9
-    TURN: 12.0
+    TURN: 15.0
 MODEL:
   BACKBONE: {FREEZE_AT: 0, NAME: TextFPN, PRETRAINED: mobilenetv4_conv_small.e2400_r224_in1k}
   FEN:
@@ -29,6 +29,7 @@ MODEL:
       CHANNELS: 256
       TAPS: []
       TRUNK: build_imagenet_resnet_backbone
+    KEEP_LIKELY_PROPOSALS: true
     LOSS_OVER_MATCHED: true
     NORM: ''
     ROI:
@@ -49,9 +50,9 @@ MODEL:
     DECODING: {GROUP_IOU: 0.4, LINK_IOU: 0.6, LOCATION_THRESHOLD: 0.5, MAX_INSIDE: 0.7}
     GEOMETRY_SHRINK: 0.15
     IN_FEATURES: [p2, p3, p4]
-    LAFS: {CONSTRAINT: none, METHOD: lafs, TOP_K: 4}
+    LAFS: {CONSTRAINT: none, METHOD: lafs, SOFTNESS: 0.04, TOP_K: 4}
     LOSS: {ANGLE: 5.0, ANGLE_BY_LENGTH: 0.5, CONFIDENCE: 5.0, CROSS_ENTROPY: 2.0,
-      GEOMETRY: 1.0}
+      GEOMETRY: 1.0, MERGED: 1.5}
     NORM: BN
     SCORE_SHRINK: 0.25
     TRUE_CONFIDENCE: false
@@ -68,24 +69,26 @@ MODEL:
     FROZEN: [conv_stem, bn1]
     NAME: mobilenetv4_conv_small
     SKIP: [blocks.4]
-  WEIGHTS: output/lasnet-small/model_0011999.pth
-SEED: 0
+  WEIGHTS: output/averaged.pth
+SEED: 2
 SOLVER:
   AMP: {ENABLED: true}
-  BASE_LR: 0.0006
+  AVERAGE_DECAY: 0.0
+  BASE_LR: 0.00015
   CHECKPOINT_PERIOD: 1000
+  COMPILE: ''
   DECAY_PERIOD: 10000
   IMS_PER_BATCH: 8
   LR_SCHEDULER_NAME: WarmupLinearLR
-  MAX_ITER: 6000
+  MAX_ITER: 500
   OPTIMIZER: Muon
-  WARMUP_ITERS: 50
+  WARMUP_ITERS: 20
   WEIGHT_DECAY: 0.0
 TEST:
   TEXT:
-    FIRST_SIDE: 800
+    FIRST_SIDE: 720
     LONG_SIDE: 0
     SHORT_SIDES: []
-    THRESHOLD: 0.82
+    THRESHOLD: 0.83
     ZOOM: 1.25
 VERSION: 2
