@@ -22,7 +22,7 @@ def quantise(model: onnx.ModelProto, samples: Iterable[Pixels]) -> onnx.ModelPro
     graph = model.graph
     weights = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
     filters, maps = _what_to_round(graph)
-    ranges = _measure(model, sorted(maps), samples)
+    ranges, means = _measure(model, sorted(maps), samples)
 
     result = onnx.ModelProto()
     result.CopyFrom(model)
@@ -45,18 +45,35 @@ def quantise(model: onnx.ModelProto, samples: Iterable[Pixels]) -> onnx.ModelPro
         )
 
     for name in sorted(filters):
-        levels = _DEPTHWISE_LEVELS if weights[name].shape[1] == 1 else _WEIGHT_LEVELS
-        round_trip(name, np.abs(weights[name]).max(axis=(1, 2, 3)) / levels, np.int8, axis=0)
+        round_trip(name, _steps(weights[name]), np.int8, axis=0)
     for node in graph.node:
+        inputs = [f"{name}.q" if name in filters or name in ranges else name for name in node.input]
+        if node.op_type == "Conv" and node.input[1] in filters and node.input[0] in means:
+            bias = weights[node.input[2]] if len(inputs) > 2 else 0
+            bias = bias - _drift(weights[node.input[1]], means[node.input[0]])
+            inputs[2:] = [f"{node.output[0]}.bias"]
+            result.graph.initializer.append(numpy_helper.from_array(np.float32(bias), inputs[2]))
         result.graph.node.append(node)
-        result.graph.node[-1].input[:] = [
-            f"{name}.q" if name in filters or name in ranges else name for name in node.input
-        ]
+        result.graph.node[-1].input[:] = inputs
         if node.output[0] in ranges:
             low, high = ranges[node.output[0]]
             scale, zero = (high / 255, np.uint8) if low >= 0 else (max(-low, high) / 127, np.int8)
             round_trip(node.output[0], np.array(scale), zero)
     return result
+
+
+def _steps(weight: Array) -> Array:
+    """The gap between neighbouring levels, for each filter."""
+    levels = _DEPTHWISE_LEVELS if weight.shape[1] == 1 else _WEIGHT_LEVELS
+    return np.maximum(np.abs(weight).max(axis=(1, 2, 3)) / levels, 1e-12)
+
+
+def _drift(weight: Array, means: Array) -> Array:
+    """How far rounding moves each filter's mean output, given each input channel's mean."""
+    steps = _steps(weight)[:, None, None, None]
+    errors = (np.round(weight / steps) * steps - weight).sum(axis=(2, 3))
+    groups = means.reshape(-1, weight.shape[1])
+    return np.asarray((errors * groups.repeat(len(weight) // len(groups), axis=0)).sum(axis=1))
 
 
 def _what_to_round(graph: onnx.GraphProto) -> tuple[set[str], set[str]]:
@@ -81,8 +98,8 @@ def _what_to_round(graph: onnx.GraphProto) -> tuple[set[str], set[str]]:
 
 def _measure(
     model: onnx.ModelProto, names: list[str], samples: Iterable[Pixels]
-) -> dict[str, Array]:
-    """Each map's least and greatest value in a typical image."""
+) -> tuple[dict[str, Array], dict[str, Array]]:
+    """Each map's least and greatest value in a typical image, and its channels' means."""
     probe = onnx.ModelProto()
     probe.CopyFrom(model)
     del probe.graph.output[:]
@@ -92,5 +109,9 @@ def _measure(
     settings = {"INFERENCE_PRECISION_HINT": "f32"}
     compiled = core().compile_model(core().read_model(probe.SerializeToString()), "CPU", settings)
     runs = (compiled(pixels[None], share_outputs=True) for pixels in samples)
-    seen = [[(run[name].min(), run[name].max()) for name in names] for run in runs]
-    return dict(zip(names, np.mean(seen, axis=0), strict=True))
+    seen = [
+        {name: np.r_[run[name].min(), run[name].max(), run[name].mean((0, 2, 3))] for name in names}
+        for run in runs
+    ]
+    typical = {name: np.mean([each[name] for each in seen], axis=0) for name in names}
+    return {name: typical[name][:2] for name in names}, {name: typical[name][2:] for name in names}
