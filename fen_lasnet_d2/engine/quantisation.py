@@ -21,6 +21,7 @@ def quantise(model: onnx.ModelProto, samples: Iterable[Pixels]) -> onnx.ModelPro
     """Round the weights, and the maps between layers to the ranges seen in `samples`."""
     graph = model.graph
     weights = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
+    copies = {node.output[0]: node.input[0] for node in graph.node if node.op_type == "Identity"}
     filters, maps = _what_to_round(graph)
     ranges, means = _measure(model, sorted(maps), samples)
 
@@ -49,10 +50,11 @@ def quantise(model: onnx.ModelProto, samples: Iterable[Pixels]) -> onnx.ModelPro
     for node in graph.node:
         inputs = [f"{name}.q" if name in filters or name in ranges else name for name in node.input]
         if node.op_type == "Conv" and node.input[1] in filters and node.input[0] in means:
-            bias = weights[node.input[2]] if len(inputs) > 2 else 0
-            bias = bias - _drift(weights[node.input[1]], means[node.input[0]])
+            # A bias that equals another is stored once, so it may have no initializer of its own.
+            bias = weights[copies.get(inputs[2], inputs[2])] if len(inputs) > 2 else 0
+            bias = (bias - _drift(weights[node.input[1]], means[node.input[0]])).astype(np.float32)
             inputs[2:] = [f"{node.output[0]}.bias"]
-            result.graph.initializer.append(numpy_helper.from_array(np.float32(bias), inputs[2]))
+            result.graph.initializer.append(numpy_helper.from_array(bias, inputs[2]))
         result.graph.node.append(node)
         result.graph.node[-1].input[:] = inputs
         if node.output[0] in ranges:

@@ -58,6 +58,30 @@ def test_int8_is_close_to_the_reference_implementation(tmp_path, output):
     np.testing.assert_allclose(got, wanted, atol=0.04 * np.abs(wanted).max())
 
 
+@pytest.mark.parametrize("groups", [1, 3])
+def test_weights_that_round_to_nothing_leave_the_mean_where_it_was(tmp_path, groups):
+    model = onnx.parser.parse_model(
+        f"""<ir_version: 8, opset_import: ["" : 17]>
+        g (uint8[1, H, W, 3] image) => (float[1, ?, ?, 3] y) {{
+            planes = Transpose <perm = [0, 3, 1, 2]> (image)
+            x = Cast <to = 1> (planes)
+            bias = Identity (shared)
+            summed = Conv <group = {groups}> (x, filters, bias)
+            maps = Relu (summed)
+            y = Transpose <perm = [0, 2, 3, 1]> (maps)
+        }}"""
+    )
+    filters = np.full((3, 3 // groups, 5, 5), 0.003, "f")
+    filters[:, 0, 0, 0] = 1
+    for name, values in {"filters": filters, "shared": np.float32([1, 20, 40])}.items():
+        model.graph.initializer.append(onnx.numpy_helper.from_array(values, name))
+    pixels = PIXELS // np.uint8([1, 2, 4])
+    onnx.save(quantise(model, [pixels]), tmp_path / "a.onnx")
+    wanted = ReferenceEvaluator(model).run(None, {"image": pixels[None]})[0][0]
+    got = Network(tmp_path / "a.onnx")(pixels, np.copy)
+    np.testing.assert_allclose(got.mean(axis=(0, 1)), wanted.mean(axis=(0, 1)), atol=0.2)
+
+
 def test_a_map_is_enlarged_in_eight_bits():
     graph = quantise(pyramid("float[1, ?, ?, 4]"), [PIXELS]).SerializeToString()
     settings = {"INFERENCE_PRECISION_HINT": "f32"}
@@ -71,6 +95,6 @@ def test_only_a_layer_whose_maps_are_the_result_is_left_in_float32():
     def unrounded(output):
         nodes = quantise(pyramid(output), [PIXELS]).graph.node
         rounded = {node.output[0] for node in nodes if node.op_type == "DequantizeLinear"}
-        return [n.output[0] for n in nodes if n.op_type == "Conv" and set(n.input) - rounded]
+        return [n.output[0] for n in nodes if n.op_type == "Conv" and set(n.input[:2]) - rounded]
 
     assert [unrounded(output) for output in ENDINGS] == [["maps"], []]
