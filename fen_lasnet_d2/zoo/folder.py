@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..geometry.decoding import Decoding
 from ..geometry.lafs import Merging
 
-# Version 2 adds FEN, which has no `decoding`. A version 1 folder reads as it is.
+# Version 2 adds FEN, which has no `decoding`, and `softness`. A version 1 folder reads as it is.
 FORMAT_VERSION = 2
 SETTINGS = "model.json"
 WEIGHTS = "weights.safetensors"
