@@ -3,7 +3,7 @@
     pip install rapidocr==3.10.0 onnxruntime
     python benchmarks/speed.py ch4_test_images Challenge4_Test_Task1_GT
 
-It takes about six minutes, on a machine that is doing nothing else.
+It takes six minutes on a recent processor and forty on an old one, if nothing else is running.
 """
 
 import argparse
