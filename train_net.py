@@ -11,11 +11,11 @@ from detectron2.utils import comm
 from detectron2.utils.logger import setup_logger
 
 from fen_lasnet_d2.config import get_config
-from fen_lasnet_d2.engine.checkpoints import TextCheckpointer, set_aside_earlier_run
-from fen_lasnet_d2.engine.config_files import find_config
-from fen_lasnet_d2.engine.launch import launch
-from fen_lasnet_d2.engine.trainer import TextTrainer
+from fen_lasnet_d2.config.files import find_config
 from fen_lasnet_d2.errors import InputError
+from fen_lasnet_d2.training.checkpoints import TextCheckpointer, set_aside_earlier_run
+from fen_lasnet_d2.training.launch import launch
+from fen_lasnet_d2.training.trainer import TextTrainer
 from fen_lasnet_d2.zoo.folder import SETTINGS
 
 

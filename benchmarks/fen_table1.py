@@ -18,10 +18,10 @@ import numpy as np
 from fen_lasnet_d2 import TextDetector, get_config
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.data.records import regions_of
-from fen_lasnet_d2.engine.export import export_model
-from fen_lasnet_d2.engine.loading import load_model
+from fen_lasnet_d2.export.folder import export_model
 from fen_lasnet_d2.scoring.analysis import sweep
 from fen_lasnet_d2.scoring.protocols import matcher
+from fen_lasnet_d2.training.torch_backend import load_model
 
 # Each row's config, and the config that trains its weights.
 ROWS = {

@@ -28,9 +28,9 @@ from training import (
 )
 
 from fen_lasnet_d2 import TextDetector
-from fen_lasnet_d2.engine.precision import mixed_precision
 from fen_lasnet_d2.geometry.overlap import pairwise_iou
 from fen_lasnet_d2.synthetic.scenes import generate
+from fen_lasnet_d2.training.precision import mixed_precision
 from fen_lasnet_d2.zoo.folder import shipped_models
 
 # Each config's batch and crop size.

@@ -8,7 +8,7 @@ import hashlib
 from dataclasses import replace
 
 from fen_lasnet_d2 import TextEvaluator, TextTrainer, get_config
-from fen_lasnet_d2.engine.checkpoints import TextCheckpointer
+from fen_lasnet_d2.training.checkpoints import TextCheckpointer
 
 
 def main() -> None:

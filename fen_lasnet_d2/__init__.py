@@ -10,15 +10,15 @@ __version__ = "0.2.0"
 
 _MODULES = {
     "InputError": "errors",
-    "Detections": "inference.detections",
+    "Detections": "detections",
     "TextDetector": "inference.detector",
     "add_fen_lasnet_config": "config",
     "get_config": "config",
     "get_lazy_config": "config",
     "register_text_dataset": "data.catalog",
     "TextMapper": "data.mapper",
-    "TextEvaluator": "engine.evaluator",
-    "TextTrainer": "engine.trainer",
+    "TextEvaluator": "training.evaluator",
+    "TextTrainer": "training.trainer",
 }
 __all__ = list(_MODULES)
 
@@ -26,6 +26,6 @@ __all__ = list(_MODULES)
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    if _MODULES[name].startswith(("data", "engine")):
+    if _MODULES[name].startswith(("data", "training")):
         import_module(".config", __name__)
     return getattr(import_module(f".{_MODULES[name]}", __name__), name)

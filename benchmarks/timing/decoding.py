@@ -14,7 +14,7 @@ from unittest.mock import patch
 import numpy as np
 
 from fen_lasnet_d2 import Detections, TextDetector
-from fen_lasnet_d2.geometry.decoding import DISTANCE_UNIT, MAP_CHANNELS, Candidates, decode
+from fen_lasnet_d2.decoders.lasnet import DISTANCE_UNIT, MAP_CHANNELS, Candidates, decode
 from fen_lasnet_d2.geometry.overlap import nms
 from fen_lasnet_d2.zoo.folder import ModelSettings, locate
 

@@ -5,7 +5,7 @@ from detectron2.layers import ShapeSpec
 from detectron2.modeling.box_regression import Box2BoxTransform
 from detectron2.modeling.matcher import Matcher
 
-from fen_lasnet_d2.engine.config_files import with_imagenet_weights
+from fen_lasnet_d2.config.files import with_imagenet_weights
 from fen_lasnet_d2.inference.search import Search
 from fen_lasnet_d2.modeling import (
     FEN,

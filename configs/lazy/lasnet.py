@@ -3,8 +3,8 @@
 from detectron2.config import LazyCall as L
 from detectron2.layers import ShapeSpec
 
-from fen_lasnet_d2.geometry.decoding import Decoding
-from fen_lasnet_d2.geometry.lafs import Merging
+from fen_lasnet_d2.decoders.lafs import Merging
+from fen_lasnet_d2.decoders.lasnet import Decoding
 from fen_lasnet_d2.inference.search import Search
 from fen_lasnet_d2.modeling import LASNet, LASNetHead, TextFPN
 from fen_lasnet_d2.modeling.lasnet.losses import LASNetLoss

@@ -11,7 +11,7 @@ from ..formats.reading import inspect_set
 from ..formats.writing import contained
 from ..geometry.boxes import enclosing_boxes
 from ..images import Picture
-from ..inference.rendering import GREEN, GREY, draw_outlines
+from ..rendering import GREEN, GREY, draw_outlines
 from .console import add_set_arguments, printable, progress
 from .pictures import save_drawing
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..formats.annotations import Problem
-from ..formats.recognition import FORMATS
+from ..formats.sniffing import FORMATS
 
 T = TypeVar("T")
 

@@ -32,8 +32,8 @@ def run(options: Namespace) -> int:
         images.append(Path(item))
     with needing_detectron2("export"):
         from ..config import get_config
-        from ..engine.export import export_model
-        from ..engine.loading import load_model
+        from ..export.folder import export_model
+        from ..training.torch_backend import load_model
 
     beside = (checkpoint if checkpoint.is_dir() else checkpoint.parent) / CONFIG
     cfg = get_config(options.config_file or beside, options.set)

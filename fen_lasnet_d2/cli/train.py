@@ -41,7 +41,7 @@ def run(options: Namespace) -> int:
     logging.getLogger("fen_lasnet_d2").setLevel(logging.ERROR)
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     with needing_detectron2("training"):
-        from ..engine.finetuning import FineTuning
+        from ..training.finetuning import FineTuning
 
     job = FineTuning(options.model, options.source, options.images, labelled)
     say(f"{labelled.format}: {len(job.training)} images to train, {len(job.validation)} to score")

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..formats.annotations import Region
 from ..geometry.boxes import boxes_to_quads, enclosing_boxes, follow_text
-from ..inference.lines import group_into_lines
+from ..layout.lines import group_into_lines
 from .augmentation import fit_boxes
 
 # A line this much taller than its tallest word is bent.

@@ -12,8 +12,8 @@ from .annotations import LabelledImage, LabelledSet, Problem
 from .frames import to_displayed
 from .listing import LABEL_SUFFIXES, LabelFile, list_images, list_labels
 from .pairing import NameIndex, image_name, shared_words, written_path
-from .recognition import FORMATS, recognise
 from .repair import repair
+from .sniffing import FORMATS, recognise
 
 Source = str | os.PathLike[str]
 

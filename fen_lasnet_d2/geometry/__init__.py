@@ -1,1 +1,1 @@
-"""Quads, rotated boxes, their overlaps, and the merging of dense predictions."""
+"""Quads, rotated boxes, outlines that bend, and their overlaps."""

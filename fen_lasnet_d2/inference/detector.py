@@ -11,11 +11,11 @@ from typing import Any, TypeVar, overload
 import cv2
 import numpy as np
 
+from ..decoders.lasnet import Candidates
+from ..detections import Detections
 from ..errors import InputError, needing_detectron2
-from ..geometry.decoding import Candidates
 from ..images import ImageSource, Picture, Pixels
 from ..zoo.folder import FLOAT_GRAPH, INT8_GRAPH, ModelSettings, locate
-from .detections import Detections
 from .looks import look_with_fen, look_with_lasnet
 from .runtime import Network
 from .search import Look, Search, find_text
@@ -121,7 +121,7 @@ class TextDetector:
         decoding, float32 = self._settings.decoding, self.precision == "float32"
         if self.device != "cpu":
             with needing_detectron2(f"device {self.device!r}"):
-                from ..engine.loading import load_network
+                from ..training.torch_backend import load_network
             return load_network(self.folder, self.device, decoding, float32)
         has_int8 = (self.folder / INT8_GRAPH).is_file()
         if self.precision == "int8" and not has_int8:

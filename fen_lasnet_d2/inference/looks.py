@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..decoders.lafs import Locations
+from ..decoders.lasnet import Candidates, Decoding, decode
 from ..geometry.boxes import Array, bounds_to_quads, rectangles_to_boxes
-from ..geometry.decoding import Candidates, Decoding, decode
-from ..geometry.lafs import Locations
 from ..geometry.overlap import nms
 from ..images import Pixels
 from .tiling import pad, scan, tiles

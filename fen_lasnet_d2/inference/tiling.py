@@ -10,7 +10,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from ..geometry.decoding import MAP_CHANNELS, Candidates
+from ..decoders.lasnet import MAP_CHANNELS, Candidates
 from ..images import Pixels
 
 # Training crops are filled with the same grey, so the network knows it for nothing.

@@ -13,10 +13,10 @@ from detectron2.structures import Instances
 from torch import Tensor, nn
 
 from ..data.batches import Batch, TargetMaker
+from ..detections import Detections
 from ..errors import InputError
 from ..geometry.boxes import Array, scale_boxes
 from ..images import Picture, Pixels
-from ..inference.detections import Detections
 from ..inference.search import Search, find_text
 
 

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..formats.annotations import LabelledImage, Region
 from ..geometry.boxes import Mask
 from ..images import Picture, Pixels
-from ..inference.rendering import AMBER, GREEN, GREY, RED, draw_outlines
+from ..rendering import AMBER, GREEN, GREY, RED, draw_outlines
 from ..scoring.analysis import recall_by_group, sweep
 from ..scoring.protocols import Matcher
 from ..scoring.tally import Outcome, Tally

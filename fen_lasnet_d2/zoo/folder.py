@@ -9,9 +9,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from ..decoders.lafs import Merging
+from ..decoders.lasnet import Decoding
 from ..errors import InputError
-from ..geometry.decoding import Decoding
-from ..geometry.lafs import Merging
 
 # Version 2 adds FEN, which has no `decoding`, and `softness`. A version 1 folder reads as it is.
 FORMAT_VERSION = 2

@@ -32,7 +32,7 @@ def pairs(tmp_path):
 def clock(monkeypatch):
     """Each look at it takes a fifth of a second, so every machine trains for the same steps."""
     steady = SimpleNamespace(monotonic=itertools.count(0, 0.2).__next__)
-    for module in ("cli.train", "engine.finetuning", "engine.hooks"):
+    for module in ("cli.train", "training.finetuning", "training.hooks"):
         monkeypatch.setattr(f"fen_lasnet_d2.{module}.time", steady)
 
 

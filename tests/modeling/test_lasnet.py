@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from fen_lasnet_d2 import TextMapper, get_config
 from fen_lasnet_d2.data.catalog import load_records
+from fen_lasnet_d2.decoders.lafs import Locations, Merging, merge
 from fen_lasnet_d2.geometry.boxes import boxes_to_quads, turn_quarters
-from fen_lasnet_d2.geometry.lafs import Locations, Merging, merge
 from fen_lasnet_d2.geometry.overlap import iou
 from fen_lasnet_d2.modeling.lasnet.ceiling import with_true_confidence
 from fen_lasnet_d2.modeling.lasnet.losses import LASNetLoss, confidence_target, merge_softly

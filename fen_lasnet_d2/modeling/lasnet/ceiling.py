@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...decoders.lafs import ANGLE, Locations
 from ...geometry.boxes import Array, to_box_frame
-from ...geometry.lafs import ANGLE, Locations
 from ...geometry.overlap import nearby_pairs
 
 

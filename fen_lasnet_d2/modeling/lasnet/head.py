@@ -12,9 +12,9 @@ from detectron2.modeling import PROPOSAL_GENERATOR_REGISTRY
 from detectron2.structures import Boxes, ImageList, Instances, RotatedBoxes
 from torch import Tensor, nn
 
+from ...decoders.lafs import Merging
+from ...decoders.lasnet import MAP_CHANNELS, Candidates, Decoding, decode
 from ...geometry.boxes import bounds, boxes_to_quads, follow_text
-from ...geometry.decoding import MAP_CHANNELS, Candidates, Decoding, decode
-from ...geometry.lafs import Merging
 from ..layers import conv_block, predictor
 from ..text_model import arguments_of
 from .fusion import FeatureFusion

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...geometry.decoding import DISTANCE_UNIT, MAX_LOG_DISTANCE
+from ...decoders.lasnet import DISTANCE_UNIT, MAX_LOG_DISTANCE
 from .targets import Targets
 
 _NEGATIVES_PER_POSITIVE = 3

@@ -9,8 +9,8 @@ from detectron2.modeling import META_ARCH_REGISTRY
 from torch import Tensor
 
 from ...data.batches import Batch, TargetMaker
+from ...decoders.lasnet import Candidates
 from ...geometry.boxes import Array, scale_boxes
-from ...geometry.decoding import Candidates
 from ...images import Pixels
 from ...inference.looks import look_with_lasnet
 from ..instances import rotated_boxes

@@ -6,7 +6,7 @@ from detectron2.engine import hooks
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from fen_lasnet_d2 import TextTrainer, get_config
-from fen_lasnet_d2.engine.checkpoints import TextCheckpointer
+from fen_lasnet_d2.training.checkpoints import TextCheckpointer
 
 OPTIONS = ["MODEL.DEVICE", "cpu", "SOLVER.AVERAGE_DECAY", 0.3, "TEST.EVAL_PERIOD", 2]
 NAME = "head.predictor.bias"

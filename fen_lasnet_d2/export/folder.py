@@ -15,20 +15,20 @@ import torch
 from detectron2.config import CfgNode
 from torch import Tensor, nn
 
+from ..config.files import portable_yaml
+from ..decoders.lasnet import Decoding
 from ..errors import InputError
 from ..formats.splits import evenly
 from ..geometry.boxes import Array
-from ..geometry.decoding import Decoding
 from ..images import Picture, Pixels
 from ..inference.runtime import Network
 from ..inference.tiling import pad
 from ..modeling.lasnet.model import LASNet
 from ..modeling.text_model import TextModel
+from ..modeling.weights import read_weights, write_weights
 from ..synthetic.scenes import generate
 from ..zoo.folder import CONFIG, FLOAT_GRAPH, INT8_GRAPH, WEIGHTS, ModelSettings
-from .config_files import portable_yaml
 from .quantisation import quantise
-from .weights import read_weights, write_weights
 
 _CALIBRATION_SIDE = 1280
 CALIBRATION_IMAGES = 32

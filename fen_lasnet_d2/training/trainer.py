@@ -26,7 +26,7 @@ from .averaging import AveragedWeights
 from .checkpoints import TextCheckpointer
 from .evaluator import TextEvaluator
 from .hooks import SaveOnTermination
-from .losses import LossLog
+from .loss_log import LossLog
 from .precision import mixed_precision
 from .solver import build_optimizer, build_scheduler
 from .validation import Validation

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from detectron2.engine.hooks import EvalHook
 from detectron2.evaluation import inference_context
 from detectron2.evaluation.testing import flatten_results_dict
+from detectron2.training.hooks import EvalHook
 from detectron2.utils import comm
 
 from ..data.catalog import load_records
@@ -17,8 +17,8 @@ from ..files import replacing
 from ..formats.splits import evenly
 from ..geometry.boxes import boxes_to_quads
 from ..images import Picture
-from ..inference.rendering import GREEN, draw_outlines
 from ..modeling.instances import rotated_boxes
+from ..rendering import GREEN, draw_outlines
 from .averaging import AveragedWeights
 
 BEST = "model_best.pth"

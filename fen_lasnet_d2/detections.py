@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..errors import InputError
-from ..formats import jsonl
-from ..formats.annotations import LabelledImage, Region
-from ..geometry.boxes import Array, Indices, bounds, boxes_to_quads, follow_text
-from ..images import ImageSource, Pixels, read_image
-from .lines import group_into_lines
-from .reading_order import reading_order
+from .errors import InputError
+from .formats import jsonl
+from .formats.annotations import LabelledImage, Region
+from .geometry.boxes import Array, Indices, bounds, boxes_to_quads, follow_text
+from .images import ImageSource, Pixels, read_image
+from .layout.lines import group_into_lines
+from .layout.reading_order import reading_order
 from .rendering import GREEN, draw_outlines, straighten
 
 

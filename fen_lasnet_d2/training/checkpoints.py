@@ -13,8 +13,8 @@ from detectron2.config import CfgNode
 
 from ..errors import InputError
 from ..files import replacing
+from ..modeling.weights import read_weights
 from ..zoo.folder import locate
-from .weights import read_weights
 
 _RUN_FILES = (
     "model_*.pth",

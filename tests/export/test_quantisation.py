@@ -3,7 +3,7 @@ import onnx
 import pytest
 from onnx.reference import ReferenceEvaluator
 
-from fen_lasnet_d2.engine.quantisation import quantise
+from fen_lasnet_d2.export.quantisation import quantise
 from fen_lasnet_d2.inference.runtime import Network, core
 
 RNG = np.random.default_rng(0)

@@ -6,8 +6,8 @@ from typing import Any
 from detectron2.config import CfgNode
 
 from ..data.augmentation import TextCrop
-from ..geometry.decoding import Decoding
-from ..geometry.lafs import Merging
+from ..decoders.lafs import Merging
+from ..decoders.lasnet import Decoding
 from ..inference.search import Search
 from ..modeling.lasnet.losses import LASNetLoss
 

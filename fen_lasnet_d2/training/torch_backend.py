@@ -8,13 +8,13 @@ import torch
 from detectron2.config import CfgNode
 from detectron2.modeling import build_model
 
+from ..config.files import get_config
+from ..decoders.lasnet import Decoding
 from ..errors import InputError
-from ..geometry.decoding import Decoding
 from ..images import Pixels
 from ..zoo.folder import CONFIG
 from .batching import Batcher
 from .checkpoints import TextCheckpointer
-from .config_files import get_config
 from .precision import mixed_precision
 
 

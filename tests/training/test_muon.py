@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from fen_lasnet_d2.engine.muon import Muon
+from fen_lasnet_d2.training.muon import Muon
 
 DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from ..geometry.boxes import Array, bounds, boxes_to_quads
-from ..images import Pixels
+from .geometry.boxes import Array, bounds, boxes_to_quads
+from .images import Pixels
 
 GREEN, RED, AMBER, GREY = (0, 220, 90), (240, 40, 40), (255, 170, 0), (150, 150, 150)
 _FRACTION_BITS = 4

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fen_lasnet_d2.decoders.lafs import Locations, Merging, merge
+from fen_lasnet_d2.decoders.lasnet import Candidates, Decoding, decode
 from fen_lasnet_d2.errors import InputError
-from fen_lasnet_d2.geometry.decoding import Candidates, Decoding, decode
-from fen_lasnet_d2.geometry.lafs import Locations, Merging, merge
 from fen_lasnet_d2.geometry.overlap import iou, pairwise_iou
 
 

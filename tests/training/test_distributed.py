@@ -18,8 +18,8 @@ from helpers import ROOT, python, sign
 
 from fen_lasnet_d2 import InputError, TextTrainer, get_config, register_text_dataset
 from fen_lasnet_d2.cli import detect
-from fen_lasnet_d2.engine.launch import launch
-from fen_lasnet_d2.engine.loading import load_model
+from fen_lasnet_d2.training.launch import launch
+from fen_lasnet_d2.training.torch_backend import load_model
 from fen_lasnet_d2.zoo.folder import locate
 
 LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
@@ -200,11 +200,11 @@ def test_each_rank_takes_its_own_gpu_and_share_of_the_cores(monkeypatch, command
 ON_TWO_RANKS = """
     import json, pathlib, torch
     from detectron2.utils import comm
-    from fen_lasnet_d2.engine.launch import launch
+    from fen_lasnet_d2.training.launch import launch
 
     def work():
         from fen_lasnet_d2 import TextTrainer, get_config, register_text_dataset
-        from fen_lasnet_d2.engine.loading import load_model
+        from fen_lasnet_d2.training.torch_backend import load_model
         from fen_lasnet_d2.zoo.folder import locate
 
         def trainer_of(name, steps, output):

@@ -12,8 +12,8 @@ from helpers import ROOT, blank_image, hmean, train_net
 from fen_lasnet_d2 import InputError, TextDetector, TextTrainer, get_config
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.data.records import regions_of
-from fen_lasnet_d2.engine.checkpoints import TextCheckpointer, set_aside_earlier_run
 from fen_lasnet_d2.modeling import FEN
+from fen_lasnet_d2.training.checkpoints import TextCheckpointer, set_aside_earlier_run
 
 QUICK = "quick/lasnet.yaml"
 SHORT = ["MODEL.DEVICE", "cpu", "DATASETS.TEST", "()", "SOLVER.MAX_ITER", "60"]

@@ -64,7 +64,7 @@ def main(page):
     import torch
 
     import fen_lasnet_d2
-    from fen_lasnet_d2.engine.config_files import find_config
+    from fen_lasnet_d2.config.files import find_config
     from fen_lasnet_d2.zoo.folder import locate
 
     for module in pkgutil.walk_packages(fen_lasnet_d2.__path__, "fen_lasnet_d2."):

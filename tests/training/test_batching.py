@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from fen_lasnet_d2.engine.batching import Batcher
+from fen_lasnet_d2.training.batching import Batcher
 
 
 def test_images_of_one_size_that_wait_together_run_together():

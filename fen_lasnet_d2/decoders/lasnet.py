@@ -8,9 +8,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from .boxes import Array, Indices, Mask, bounds_area, box_bounds, to_box_frame
+from ..geometry.boxes import Array, Indices, Mask, bounds_area, box_bounds, to_box_frame
+from ..geometry.overlap import leaders, nms
 from .lafs import ANGLE, Locations, Merging, merge
-from .overlap import leaders, nms
 
 MAP_CHANNELS = 11
 DISTANCE_UNIT = 8.0

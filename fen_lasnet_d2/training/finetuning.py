@@ -12,22 +12,22 @@ import numpy as np
 from detectron2.config import CfgNode
 from detectron2.engine import HookBase
 
+from ..config.files import get_config
 from ..data.catalog import register_source
 from ..errors import InputError
+from ..export.folder import CALIBRATION_IMAGES, export_model, write_settings
 from ..formats.annotations import LabelledImage, LabelledSet
 from ..formats.splits import evenly, split_part
 from ..geometry.boxes import enclosing_boxes
 from ..images import Picture
 from ..inference.detector import TextDetector
 from ..inference.search import MAX_LONG_SIDE, Search
+from ..modeling.weights import PREFIX
 from ..scoring.analysis import sweep
 from ..scoring.protocols import matcher
 from ..zoo.folder import CONFIG, locate, shipped_models
-from .config_files import get_config
-from .export import CALIBRATION_IMAGES, export_model, write_settings
 from .hooks import TimedSchedule, TimeIsUp
 from .trainer import TextTrainer
-from .weights import PREFIX
 
 _BEST_HEIGHT = 22
 _THRESHOLDS = [hundredths / 100 for hundredths in range(52, 96, 2)]

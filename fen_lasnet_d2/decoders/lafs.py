@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from .boxes import Array, Indices, from_box_frame, to_box_frame
-from .grid import expand_runs
+from ..geometry.boxes import Array, Indices, from_box_frame, to_box_frame
+from ..geometry.grid import expand_runs
 
 # The order of the four distances. It runs clockwise, so a quarter turn is a shift by one.
 TOP, RIGHT, BOTTOM, LEFT = range(4)

@@ -1,0 +1,1 @@
+"""The trainer, its solver, hooks and checkpoints, the evaluator, and fine-tuning."""
