@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import torch
+from detectron2.engine.hooks import EvalHook
 from detectron2.evaluation import inference_context
 from detectron2.evaluation.testing import flatten_results_dict
-from detectron2.training.hooks import EvalHook
 from detectron2.utils import comm
 
 from ..data.catalog import load_records
