@@ -15,11 +15,12 @@ from ..images import Pixels, resize
 from . import backgrounds, layouts
 from .backgrounds import Colour, colour, contrasting
 from .fonts import BUILT_IN, pick_script, system_fonts
+from .materials import NO_MATERIALS, Materials
 from .scripts import LATIN
 from .typesetting import Sheet
 from .vocabulary import pick
 
-KINDS = ("mixed", "signs", "pages", "prose", "plain")
+KINDS = ("mixed", "signs", "pages", "prose", "crops", "plain")
 
 
 @dataclass
@@ -36,6 +37,7 @@ def generate(
     kind: str = "mixed",
     size: tuple[int, int] = (640, 640),
     photos: Sequence[LabelledImage] = (),
+    materials: Materials = NO_MATERIALS,
 ) -> Scene:
     """One scene. The same arguments and installed fonts give the same scene.
 
@@ -44,6 +46,7 @@ def generate(
             words in the built-in font, which a network learns in seconds.
         size: width and height.
         photos: labelled photos to use as backgrounds.
+        materials: further fonts and texts.
     """
     rng = np.random.default_rng(seed)
     if kind == "plain":
