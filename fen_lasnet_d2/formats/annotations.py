@@ -17,11 +17,13 @@ class Region:
     """One word or line.
 
     Attributes:
-        polygon: (K, 2) corners, clockwise, in the pixels of the image as displayed.
+        polygon: (K, 2) corners, clockwise, in the pixels of the image as displayed. Text is taken
+            to read from the first corner along the first edge.
         ignore: a don't-care region, which is neither text nor background.
         score: a detector's confidence, where the file holds one.
         place: the file and line that it came from.
-        extra: further fields for our own result files.
+        extra: further fields for our own result files. A "quad" here is the detector's own.
+        category: the name of its class, if it has one.
     """
 
     polygon: Array
@@ -30,6 +32,7 @@ class Region:
     score: float | None = None
     place: str = ""
     extra: dict[str, Any] = field(default_factory=dict)
+    category: str = ""
 
     @classmethod
     def labelled(cls, points: object, text: str, place: str, ignore: bool = False) -> "Region":
@@ -43,7 +46,9 @@ class Region:
         return DONT_CARE if self.ignore else self.text
 
     def quad(self) -> Array:
-        """The polygon if it has four corners, else the smallest rectangle around it."""
+        """The detector's own; else the polygon's four corners, or the smallest box around it."""
+        if "quad" in self.extra:
+            return np.asarray(self.extra["quad"], np.float64).reshape(4, 2)
         if len(self.polygon) == 4:
             return self.polygon
         return boxes_to_quads(follow_text(enclosing_boxes([self.polygon])))[0]
@@ -58,6 +63,7 @@ class LabelledImage:
         path: the image file, if it was found.
         size: width and height as displayed, if known.
         error: in a detector's results, why the image could not be read.
+        page: from 1, where the file is a PDF or has several pages.
     """
 
     name: str
@@ -65,6 +71,7 @@ class LabelledImage:
     path: Path | None = None
     size: tuple[int, int] | None = None
     error: str = ""
+    page: int | None = None
 
     def known_size(self) -> tuple[int, int]:
         if self.size is None:

@@ -1,9 +1,14 @@
-"""Our own results: one JSON object on a line for each image."""
+"""Our own results: one JSON object on a line for each image or page."""
 
 import json
 from typing import Any
 
+import numpy as np
+
+from ..errors import InputError
 from .annotations import LabelledImage, Region, plain_numbers
+
+_REGION_FIELDS = {"quad", "polygon", "score", "class", "text", "ignore"}
 
 
 def is_line(line: str) -> bool:
@@ -14,24 +19,38 @@ def is_line(line: str) -> bool:
 
 def parse_line(line: str, place: str) -> LabelledImage:
     record = json.loads(line)
+    page = record.get("page")
+    if page is not None and (type(page) is not int or page < 1):
+        raise InputError(f"expected a page number from 1, not {page!r}", place)
     if "error" in record:
-        return LabelledImage(record["image"], [], error=record["error"])
-    regions = []
-    for number, entry in enumerate(record["detections"], 1):
-        points = entry["polygon"] if "polygon" in entry else entry["quad"]
-        where = f"{place}: detection {number}"
-        regions.append(Region.labelled(points, entry.get("text", ""), where, entry.get("ignore")))
-        regions[-1].score = entry.get("score")
+        return LabelledImage(record["image"], [], error=record["error"], page=page)
+    regions = [
+        _to_region(entry, f"{place}: detection {number}")
+        for number, entry in enumerate(record["detections"], 1)
+    ]
     size = (record["width"], record["height"]) if record.get("width") else None
-    return LabelledImage(record["image"], regions, size=size)
+    return LabelledImage(record["image"], regions, size=size, page=page)
+
+
+def _to_region(entry: dict[str, Any], place: str) -> Region:
+    points = entry["polygon"] if "polygon" in entry else entry["quad"]
+    region = Region.labelled(points, entry.get("text", ""), place, bool(entry.get("ignore")))
+    region.score, region.category = entry.get("score"), str(entry.get("class") or "")
+    region.extra = {key: value for key, value in entry.items() if key not in _REGION_FIELDS}
+    if "polygon" in entry and "quad" in entry:
+        region.extra["quad"] = np.array(entry["quad"], np.float64).reshape(4, 2)
+    return region
 
 
 def to_record(image: LabelledImage) -> dict[str, Any]:
+    record: dict[str, Any] = {"image": image.name}
+    if image.page is not None:
+        record["page"] = image.page
     if image.error:
-        return {"image": image.name, "error": image.error}
+        return record | {"error": image.error}
     width, height = image.size or (None, None)
     detections = [_to_entry(region) for region in image.regions]
-    return {"image": image.name, "width": width, "height": height, "detections": detections}
+    return record | {"width": width, "height": height, "detections": detections}
 
 
 def to_line(image: LabelledImage) -> str:
@@ -39,13 +58,16 @@ def to_line(image: LabelledImage) -> str:
 
 
 def _to_entry(region: Region) -> dict[str, Any]:
-    entry: dict[str, Any] = {"quad": plain_numbers(region.quad())}
-    if len(region.polygon) != 4:
+    quad = region.quad()
+    entry: dict[str, Any] = {"quad": plain_numbers(quad)}
+    if not np.array_equal(region.polygon, quad):
         entry["polygon"] = plain_numbers(region.polygon)
     if region.score is not None:
         entry["score"] = region.score
+    if region.category:
+        entry["class"] = region.category
     if region.text:
         entry["text"] = region.text
     if region.ignore:
         entry["ignore"] = True
-    return entry | region.extra
+    return entry | {key: value for key, value in region.extra.items() if key != "quad"}
