@@ -15,6 +15,7 @@ env: .conda/.installed
 	PYTHONPATH=.bootstrap $(PYTHON) .ci/create_env.py .conda $(DEVICE)
 
 .conda/.installed: .conda/.created pyproject.toml setup.py
+	$(BIN)/python -m pip install --quiet --force-reinstall --no-deps pillow  # conda-forge builds it without AVIF.
 	$(BIN)/python -m pip install --quiet --editable '.[train,test]'
 	touch $@
 

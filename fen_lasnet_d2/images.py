@@ -1,30 +1,34 @@
-"""The one image loader: whatever the user has, as the 8-bit RGB picture that a viewer shows."""
+"""The one loader of images and pages: whatever the user has, as the RGB that a viewer shows."""
 
 import io
 import os
-import threading
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, BinaryIO, Protocol
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
+from . import pdf
 from .errors import InputError
 from .files import replacing
+from .headers import exif_orientation, open_image, page_frames, without_pillows_limit
+from .rgb import array_to_rgb, pillow_to_rgb
 
 Pixels = NDArray[Any]  # Always uint8, which OpenCV's annotations do not carry through.
-ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
 MAX_PIXELS = 300_000_000
-_KINDS = "jpg jpeg jpe jfif png webp tif tiff bmp gif avif jp2 ppm pgm pbm heic heif"
+MAX_PAGES = 10_000
+_KINDS = "jpg jpeg jpe jfif png apng webp tif tiff bmp gif avif jp2 ppm pgm pbm heic heif hif"
 SUFFIXES = frozenset(f".{kind}" for kind in _KINDS.split())
-# Pillow would hand some other formats, such as EPS, to outside programs.
-_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "WEBP", "TIFF", "JPEG2000", "AVIF")
+SUFFIXES_WITH_PDF = SUFFIXES | {".pdf"}
 
 # For each EXIF orientation: swap the axes, then mirror x, then mirror y.
 ORIENTATIONS = {
@@ -39,9 +43,33 @@ ORIENTATIONS = {
 }
 
 _MARK = "made by fen-lasnet"
-_BAND_PIXELS = 250_000
 _HUGE_PIXELS = 64_000_000
-_PILLOW_LIMIT_LOCK = threading.Lock()
+_JPEG_START = b"\xff\xd8\xff"
+
+
+class Tensor(Protocol):
+    def __array__(self) -> NDArray[Any]: ...
+
+
+@dataclass(frozen=True)
+class Page:
+    """One page of a PDF or TIFF, or one frame of an animation. It serves wherever an image does.
+
+    Attributes:
+        number: from 1.
+        decoded: a frame's pixels. Frames build on one another, so `pages` decodes each in passing.
+    """
+
+    source: "ImageSource" = field(repr=False)
+    number: int
+    decoded: Pixels | None = field(default=None, repr=False, compare=False, kw_only=True)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Page, (self.source, self.number)
+
+
+_File = str | os.PathLike[str] | bytes
+ImageSource = _File | IO[bytes] | Image.Image | NDArray[Any] | Tensor | Page
 
 
 class Picture:
@@ -50,29 +78,32 @@ class Picture:
     Attributes:
         size: width and height as displayed.
         orientation: the EXIF orientation, from 1 to 8.
+        source: the same image in a form that can be read again, as a pipe cannot.
+        has_unread_pages: no page was asked for, and this is only the first of several.
     """
 
-    def __init__(self, source: ImageSource) -> None:
-        if not isinstance(source, str | os.PathLike | bytes | Image.Image | np.ndarray):
-            kind = type(source).__name__
-            raise InputError(f"expected a path, bytes, a PIL image or an RGB array, not {kind}")
-        self._source = source
-        self._name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    def __init__(self, source: ImageSource, page: int | None = None) -> None:
+        """`page` counts from 1."""
         self._decoded: Pixels | None = None
-        self.orientation = 1
-        with self._explaining_errors():
-            if isinstance(source, np.ndarray):
-                self._decoded = _array_to_rgb(source)
-                height, width = source.shape[:2]
+        if isinstance(source, Page):
+            self._decoded = source.decoded if page in (None, source.number) else None
+            source, page = source.source, source.number if page is None else page
+        self._name = name_of(source)
+        self._page, self._frame = 1 if page is None else page, 0
+        self.orientation, self.has_unread_pages = 1, False
+        with _explaining_errors(self._name):
+            self._content = _rereadable(source)
+            if self._page < 1:
+                raise InputError(f"pages count from 1, not from {page}")
+            if self._decoded is None:
+                width, height = self._read_header(is_page_chosen=page is not None)
             else:
-                with self._open() as image:
-                    self.orientation = _orientation(image)
-                    width, height = image.size
-                    if image.format == "TIFF":  # Pillow turns these itself, size included.
-                        self.orientation = 1
-            if width * height > MAX_PIXELS:
-                raise InputError(f"{width}x{height} is past the limit of {MAX_PIXELS:,} pixels")
+                height, width = self._decoded.shape[:2]
+            _check_size(width, height)
         self.size = (height, width) if ORIENTATIONS[self.orientation][0] else (width, height)
+        self.source: ImageSource = (
+            self._content if page is None else Page(self._content, page, decoded=self._decoded)
+        )
 
     def pixels(self) -> Pixels:
         """(height, width, 3) at full resolution."""
@@ -85,63 +116,95 @@ class Picture:
         """The picture at this width and height."""
         known = self._decoded
         if known is None or known.shape[1] < min(size[0], self.size[0]):
-            with self._explaining_errors():
+            with _explaining_errors(self._name):
                 known = self._decoded = self._decode(size)
         return resize(known, size)
 
+    def _read_header(self, is_page_chosen: bool) -> tuple[int, int]:
+        """The width and height as stored."""
+        content = self._content
+        if isinstance(content, np.ndarray | Image.Image) and self._page > 1:
+            raise InputError(f"an image in memory has no page {self._page}")
+        if isinstance(content, np.ndarray):
+            self._decoded = array_to_rgb(content)
+            return content.shape[1], content.shape[0]
+        if isinstance(content, Image.Image):
+            self.orientation = exif_orientation(content)
+            return content.size
+        with _opened(content) as image:
+            if image is None:
+                self.has_unread_pages = not is_page_chosen and pdf.page_count(content) > 1
+                return pdf.page_size(content, self._page)
+            frames = list(islice(page_frames(image), self._page if is_page_chosen else 2))
+            if len(frames) < self._page:
+                raise InputError(f"has no page {self._page}, only {len(frames)}")
+            self.has_unread_pages = len(frames) > self._page
+            self._frame = frames[self._page - 1]
+            image.seek(self._frame)
+            self.orientation = exif_orientation(image)
+            return image.size
+
     def _decode(self, wanted: tuple[int, int]) -> Pixels:
-        swap, mirror_x, mirror_y = ORIENTATIONS[self.orientation]
-        with self._open() as image:
-            if image is not self._source:
-                image.draft(None, wanted[::-1] if swap else wanted)
-            if image is not self._source and _is_deep_colour(image):
-                pixels = _array_to_rgb(self._decode_deep_colour())
-            else:
-                # Only TIFF checks the limit again as it loads.
-                is_huge = image.format == "TIFF" and image.width * image.height > _HUGE_PIXELS
-                with _our_pixel_limit() if is_huge else nullcontext():
-                    image.load()
-                pixels = _pillow_to_rgb(image)
-        if swap:
-            pixels = cv2.transpose(pixels)
-        if mirror_x or mirror_y:
-            pixels = cv2.flip(pixels, -1 if mirror_x and mirror_y else int(mirror_x))
-        return pixels
+        content = self._content
+        assert not isinstance(content, np.ndarray)
+        if isinstance(content, Image.Image):
+            return _turned(_load(content), self.orientation)
+        with _opened(content) as image:
+            if image is None:
+                return pdf.render_page(content, self._page, self.size)
+            image.seek(self._frame)
+            image.draft(None, wanted[::-1] if ORIENTATIONS[self.orientation][0] else wanted)
+            pixels = _load_deep(content, self._frame) if _is_deep_colour(image) else _load(image)
+        return _turned(pixels, self.orientation)
 
-    def _decode_deep_colour(self) -> NDArray[Any]:
-        # Pillow keeps only the top byte of each channel, which is empty in 10- or 12-bit data.
-        data = Path(self._name).read_bytes() if self._name else self._source
-        assert isinstance(data, bytes)
-        array = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-        if array is None:
-            raise InputError("the image is damaged or cut off")
-        return array[..., [2, 1, 0, 3][: array.shape[2]]]
 
-    @contextmanager
-    def _open(self) -> Iterator[Image.Image]:
-        source = self._source
-        if isinstance(source, Image.Image):
-            yield source
+def pages(source: ImageSource) -> Iterator[ImageSource]:
+    """Lazily, a `Page` for each page of a PDF or of a file with several; else the one image.
+
+    Raises:
+        InputError: for a file whose pages cannot be listed.
+    """
+    if isinstance(source, Page):
+        yield source
+        return
+    with _explaining_errors(name_of(source)):
+        content = _rereadable(source)
+        if isinstance(content, np.ndarray | Image.Image) or _start(content) == _JPEG_START:
+            yield content
             return
-        assert not isinstance(source, np.ndarray)
-        with io.BytesIO(source) if isinstance(source, bytes) else open(source, "rb") as file:
-            with _our_pixel_limit():
-                image = Image.open(file, formats=_FORMATS)
-            yield image
+        with _opened(content) as image:
+            count = pdf.page_count(content) if image is None else len(list(page_frames(image)))
+            if count > MAX_PAGES:
+                raise InputError(f"{count:,} pages are past the limit of {MAX_PAGES:,}")
+            if image is None or (count > 1 and image.format in ("TIFF", "HEIF")):
+                yield from (Page(content, number) for number in range(1, count + 1))
+            elif count > 1:
+                yield from _animation_frames(content, image, count)
+            else:
+                yield content
 
-    @contextmanager
-    def _explaining_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except UnidentifiedImageError:
-            apple = str(self._name).lower().endswith((".heic", ".heif"))
-            cause = "HEIC cannot be read; save it as JPEG" if apple else "not an image"
-            raise InputError(cause, self._name) from None
-        except InputError as error:
-            raise InputError(error.cause, self._name) from None
-        except Exception as error:  # The decoders raise errors of a dozen kinds on damaged files.
-            cause = getattr(error, "strerror", None) or f"the image is damaged or cut off ({error})"
-            raise InputError(cause, self._name) from None
+
+def _animation_frames(content: _File, image: Image.Image, count: int) -> Iterator[Page]:
+    orientation = exif_orientation(image)
+    for frame in range(count):
+        image.seek(frame)
+        _check_size(*image.size)
+        yield Page(content, frame + 1, decoded=_turned(_load(image), orientation))
+
+
+def is_image_source(value: object) -> bool:
+    """Whether this is one image or file, rather than a collection of them."""
+    kinds = str | os.PathLike | bytes | Image.Image | Page
+    is_array = hasattr(value, "__array__") and getattr(value, "ndim", 0) < 4
+    return isinstance(value, kinds) or is_array or _is_open_file(value)
+
+
+def name_of(source: ImageSource | None) -> str | None:
+    """The path that it was read from, if any."""
+    if isinstance(source, Page):
+        return name_of(source.source)
+    name = getattr(source, "name", None) if _is_open_file(source) else source
+    return os.fspath(name) if isinstance(name, str | os.PathLike) else None
 
 
 def read_image(source: ImageSource) -> Pixels:
@@ -177,21 +240,77 @@ def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     return cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
 
 
+def _is_open_file(value: object) -> bool:
+    # A video capture has `read` too.
+    return hasattr(value, "read") and hasattr(value, "close")
+
+
+def _rereadable(source: Any) -> _File | Image.Image | NDArray[Any]:
+    if isinstance(source, bytes | Image.Image | np.ndarray):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return Path(source).read_bytes() if stat.S_ISFIFO(os.stat(source).st_mode) else source
+    if _is_open_file(source) and not isinstance(source, io.TextIOBase):
+        if isinstance(source, io.IOBase) and source.seekable():
+            source.seek(0)  # As Pillow does, for a buffer that was just written.
+        return bytes(source.read())
+    if hasattr(source, "__array__"):
+        return _tensor_to_array(source)
+    kinds = "a path, bytes, a binary file, a PIL image, or an RGB array or tensor"
+    raise InputError(f"expected {kinds}, not {type(source).__name__}")
+
+
+def _tensor_to_array(tensor: Any) -> NDArray[Any]:
+    if hasattr(tensor, "detach"):  # PyTorch's may be on a GPU, or of a type that NumPy lacks.
+        tensor = (tensor.float() if tensor.is_floating_point() else tensor).detach().cpu()
+    array = np.asarray(tensor)
+    has_channels_first = array.ndim == 3 and array.shape[0] <= 4 < array.shape[2]
+    return array.transpose(1, 2, 0) if has_channels_first else array
+
+
+def _binary(content: _File) -> BinaryIO:
+    return io.BytesIO(content) if isinstance(content, bytes) else open(content, "rb")
+
+
+def _start(content: _File, length: int = len(_JPEG_START)) -> bytes:
+    with _binary(content) as file:
+        return file.read(length)
+
+
 @contextmanager
-def _our_pixel_limit() -> Iterator[None]:
-    """Pillow's limit is a global, and below what cameras make. `Picture` checks its own."""
-    with _PILLOW_LIMIT_LOCK:
-        theirs, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-        try:
-            yield
-        finally:
-            Image.MAX_IMAGE_PIXELS = theirs
+def _opened(content: _File) -> Iterator[Image.Image | None]:
+    """None stands for a PDF."""
+    with _binary(content) as file:
+        image = open_image(file)
+        if image is None and not pdf.is_pdf(_start(content, 1024)):
+            raise InputError("not an image")
+        yield image
 
 
-def _orientation(image: Image.Image) -> int:
-    # The base method reads only the header; PNG's own would decode the whole image.
-    orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
-    return orientation if orientation in ORIENTATIONS else 1
+@contextmanager
+def _explaining_errors(name: str | None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, name) from None
+    except ImportError:
+        raise
+    except Exception as error:  # The decoders raise errors of a dozen kinds on damaged files.
+        cause = getattr(error, "strerror", None) or f"the image is damaged or cut off ({error})"
+        raise InputError(cause, name) from None
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"{width}x{height} is past the limit of {MAX_PIXELS:,} pixels")
+
+
+def _load(image: Image.Image) -> Pixels:
+    # Only TIFF checks Pillow's limit again as it loads.
+    is_huge = image.format == "TIFF" and image.width * image.height > _HUGE_PIXELS
+    with without_pillows_limit() if is_huge else nullcontext():
+        image.load()
+    return pillow_to_rgb(image)
 
 
 def _is_deep_colour(image: Image.Image) -> bool:
@@ -203,64 +322,20 @@ def _is_deep_colour(image: Image.Image) -> bool:
     )
 
 
-def _pillow_to_rgb(image: Image.Image) -> Pixels:
-    if not image.mode.startswith(("I", "F")):
-        mode = "RGBA" if image.has_transparency_data else "RGB"
-        image = image if image.mode == mode else image.convert(mode)
-    return _array_to_rgb(_to_array(image))
+def _load_deep(content: _File, frame: int) -> Pixels:
+    """Pillow keeps only the top byte of each channel, which is empty in 10- or 12-bit data."""
+    with _binary(content) as file:
+        data = np.frombuffer(file.read(), np.uint8)
+    _, arrays = cv2.imdecodemulti(data, cv2.IMREAD_UNCHANGED, None, (frame, frame + 1))
+    if not arrays:
+        raise InputError("the image is damaged or cut off")
+    return array_to_rgb(arrays[0][..., [2, 1, 0, 3][: arrays[0].shape[2]]])
 
 
-def _to_array(image: Image.Image) -> NDArray[Any]:
-    """`np.asarray` makes two passing copies, so a large image goes over in bands."""
-    rows = max(_BAND_PIXELS // max(image.width, 1), 1)
-    if rows >= image.height:
-        return np.asarray(image)
-    first = np.asarray(image.crop((0, 0, image.width, 1)))
-    array = np.empty((image.height, *first.shape[1:]), first.dtype)
-    for top in range(0, image.height, rows):
-        array[top : top + rows] = image.crop((0, top, image.width, min(top + rows, image.height)))
-    return array
-
-
-def _array_to_rgb(array: NDArray[Any]) -> Pixels:
-    channels = array.shape[2] if array.ndim == 3 else 1
-    if array.ndim not in (2, 3) or channels > 4 or not array.size or array.dtype.kind not in "buif":
-        raise InputError(
-            f"expected numbers of shape (height, width, 3), not {array.dtype} of {array.shape}"
-        )
-    array = np.atleast_3d(array)
-    has_alpha = channels in (2, 4)
-    colour = np.ascontiguousarray(_to_8_bits(array[..., :-1] if has_alpha else array))
-    if colour.shape[2] == 1:
-        colour = cv2.cvtColor(colour, cv2.COLOR_GRAY2RGB)
-    if has_alpha and array[..., -1].min() < array[..., -1].max():
-        return _flatten(colour, _to_8_bits(array[..., -1]))
-    return colour
-
-
-def _to_8_bits(array: NDArray[Any]) -> Pixels:
-    """Deep data is scaled from the bit depth that it uses, or stretched if it is crowded."""
-    if array.dtype == np.uint8:
-        return array
-    values = np.nan_to_num(array.astype(np.float32), copy=False, posinf=0, neginf=0)
-    low, high = float(values.min()), float(values.max())
-    white = 1.0 if high <= 1 else 2.0 ** max(8, int(np.ceil(high)).bit_length()) - 1
-    black = 0.0
-    if low < 0 or (white > 255 and high - low < white / 4):
-        black, white = low, max(high, low + 1e-6)
-    values -= black
-    values *= 255 / (white - black)
-    return np.rint(values, out=values).astype(np.uint8)
-
-
-def _flatten(colour: Pixels, alpha: Pixels) -> Pixels:
-    """Lay the picture on white, black or grey: whichever hides least of its outline."""
-    outline = cv2.compare(alpha, cv2.erode(alpha, np.ones((3, 3), np.uint8)), cv2.CMP_GT)
-    grey = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
-    counts = cv2.calcHist([grey], [0], outline, [256], [0, 256]).ravel()
-    ground = min(
-        (255, 0, 128), key=lambda level: counts @ np.exp(-abs(np.arange(256) - level) / 30)
-    )
-    flat = Image.new("RGB", colour.shape[1::-1], (ground,) * 3)
-    flat.paste(Image.fromarray(colour), mask=Image.fromarray(alpha))
-    return np.asarray(flat)
+def _turned(pixels: Pixels, orientation: int) -> Pixels:
+    swap, mirror_x, mirror_y = ORIENTATIONS[orientation]
+    if swap:
+        pixels = cv2.transpose(pixels)
+    if mirror_x or mirror_y:
+        pixels = cv2.flip(pixels, -1 if mirror_x and mirror_y else int(mirror_x))
+    return pixels
