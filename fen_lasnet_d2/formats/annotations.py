@@ -1,5 +1,7 @@
 """The one annotation type that leaves every reader."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -93,9 +95,29 @@ class Problem:
 
 @dataclass
 class LabelledSet:
+    """What a folder, zip or file of labels holds.
+
+    Attributes:
+        notes: how the set was understood, where that is worth saying but is no fault.
+        class_names: what a YOLO set's class numbers stand for.
+    """
+
     format: str
     images: list[LabelledImage] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    class_names: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def categories(self) -> list[str]:
+        """The classes of the cared-for regions, by name. Empty for a set without classes."""
+        return sorted(count_categories(image.regions for image in self.images))
+
+
+def count_categories(images: Iterable[Iterable[Region]]) -> Counter[str]:
+    """How many cared-for regions each class has, given each image's regions."""
+    cared = (region for regions in images for region in regions if not region.ignore)
+    return Counter(region.category for region in cared if region.category)
 
 
 def plain_numbers(values: Array) -> list[Any]:

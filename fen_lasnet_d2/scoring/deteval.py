@@ -1,11 +1,13 @@
-"""ICDAR 2013's two protocols for upright boxes, which give credit for splits and merges."""
+"""ICDAR 2013's two protocols, which give credit for splits and merges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import shapely
 
 from ..formats.annotations import Region
-from ..geometry.boxes import Array
+from ..geometry.boxes import Array, Indices, Mask
+from .overlaps import Overlaps, Shapes, outlines, overlaps
 from .tally import Outcome
 
 _COVERAGE = 0.8
@@ -15,47 +17,68 @@ _SPLIT_CREDIT = 0.8
 
 def match_by_area(truths: Sequence[Region], found: Sequence[Region], deteval: bool) -> Outcome:
     """The `icdar2013` protocol, or its stricter form `deteval`."""
-    true_boxes, found_boxes = _inclusive_bounds(truths), _inclusive_bounds(found)
-    rows, columns = true_boxes[:, None], found_boxes[None]
-    overlap = np.minimum(rows[..., 2:], columns[..., 2:]) - np.maximum(
-        rows[..., :2], columns[..., :2]
-    )
-    shared = np.maximum(overlap, 0).prod(axis=2)
-    true_sizes, found_sizes = (boxes[..., 2:] - boxes[..., :2] for boxes in (rows, columns))
-    coverage, purity = shared / true_sizes.prod(axis=2), shared / found_sizes.prod(axis=2)
+    truth, guess, shared, true_area, found_area = _overlaps(outlines(truths), outlines(found))
+    coverage, purity = shared / true_area, shared / found_area
 
     cared = np.array([not region.ignore for region in truths], bool)
-    counted = ~(purity[~cared] > _PURITY).any(axis=0)
+    counted = np.ones(len(found), bool)
+    counted[guess[~cared[truth] & (purity > _PURITY)]] = False
     outcome = Outcome(np.zeros(len(truths)), np.zeros(len(found)), cared, counted)
     recall, precision = outcome.recall_credits, outcome.precision_credits
-    truth_touches = (shared[:, counted] > 0).sum(axis=1)
-    found_touches = (shared[cared] > 0).sum(axis=0)
+    truth_touches = np.bincount(truth[counted[guess]], minlength=len(truths))
+    found_touches = np.bincount(guess[cared[truth]], minlength=len(found))
 
     def reaches(parts: Array, needed: float) -> bool:
         total = sum(parts.tolist())
         return bool((round(total, 4) if deteval else total) >= needed)
 
     qualifies = (coverage >= _COVERAGE) & (purity >= _PURITY)
-    pairs = qualifies & (qualifies.sum(axis=0) == 1) & (qualifies.sum(axis=1, keepdims=True) == 1)
-    pairs &= cared[:, None] & counted
+    pairs = qualifies & cared[truth] & counted[guess]
+    pairs &= np.bincount(truth[qualifies], minlength=len(truths))[truth] == 1
+    pairs &= np.bincount(guess[qualifies], minlength=len(found))[guess] == 1
     if deteval:
-        pairs &= (truth_touches == 1)[:, None] & (found_touches == 1)
+        pairs &= (truth_touches[truth] == 1) & (found_touches[guess] == 1)
     # The protocol also wants the centres closer than the mean diagonal, as any overlap makes them.
-    recall[pairs.any(axis=1)] = precision[pairs.any(axis=0)] = 1
+    recall[truth[pairs]] = precision[guess[pairs]] = 1
 
-    for row in np.flatnonzero(cared & (recall == 0) & (truth_touches >= 2 * deteval)):
-        parts = counted & (precision == 0) & (purity[row] >= _PURITY)
-        if reaches(coverage[row, parts], _COVERAGE):
-            recall[row] = precision[parts] = 1 if deteval and parts.sum() == 1 else _SPLIT_CREDIT
+    free = cared & (recall == 0) & (truth_touches >= 2 * deteval)
+    for row, parts in _grouped(truth, guess, free[truth] & counted[guess] & (purity >= _PURITY)):
+        parts = parts[precision[guess[parts]] == 0]
+        if reaches(coverage[parts], _COVERAGE):
+            whole = deteval and len(parts) == 1
+            recall[row] = precision[guess[parts]] = 1 if whole else _SPLIT_CREDIT
 
-    for column in np.flatnonzero(counted & (precision == 0) & (found_touches >= 2 * deteval)):
-        parts = cared & (recall == 0) & (coverage[:, column] >= _COVERAGE)
-        if reaches(purity[parts, column], _PURITY):
-            recall[parts] = precision[column] = 1
+    free = counted & (precision == 0) & (found_touches >= 2 * deteval)
+    covered = free[guess] & cared[truth] & (coverage >= _COVERAGE)
+    for column, parts in _grouped(guess, truth, covered):
+        parts = parts[recall[truth[parts]] == 0]
+        if reaches(purity[parts], _PURITY):
+            recall[truth[parts]] = precision[column] = 1
     return outcome
 
 
-def _inclusive_bounds(regions: Sequence[Region]) -> Array:
-    """These protocols count both end pixels."""
-    corners = [(*each.polygon.min(axis=0), *each.polygon.max(axis=0) + 1) for each in regions]
-    return np.array(corners, np.float64).reshape(-1, 4)
+def _overlaps(truths: Shapes, found: Shapes) -> Overlaps:
+    """An upright truth gives only the text's bounds, so it is compared with a detection's bounds,
+    as the competition does. Any other truth is compared with the detection's own polygon.
+    """
+    upright = shapely.area(truths) >= shapely.area(shapely.envelope(truths)) * (1 - 1e-9)
+    nothing = np.full(len(truths), None)
+    boxes = overlaps(
+        np.where(upright, _inclusive_bounds(truths), nothing), _inclusive_bounds(found)
+    )
+    polygons = overlaps(np.where(upright, nothing, truths), found)
+    return Overlaps(*map(np.concatenate, zip(boxes, polygons, strict=True)))
+
+
+def _inclusive_bounds(shapes: Shapes) -> Shapes:
+    """The competition counts both end pixels."""
+    left, top, right, bottom = shapely.bounds(shapes).T
+    return np.asarray(shapely.box(left, top, right + 1, bottom + 1))
+
+
+def _grouped(owners: Indices, partners: Indices, chosen: Mask) -> Iterator[tuple[int, Indices]]:
+    """Each owner and its chosen pairs, both in file order."""
+    pairs = np.flatnonzero(chosen)
+    pairs = pairs[np.lexsort((partners[pairs], owners[pairs]))]
+    distinct, starts = np.unique(owners[pairs], return_index=True)
+    return zip(distinct.tolist(), np.split(pairs, starts)[1:], strict=True)

@@ -3,24 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-import shapely
 
 from ..formats.annotations import Region
-from ..formats.repair import to_shapes
+from .overlaps import outlines, overlaps
 from .tally import Outcome
 
 
 def match_by_iou(
     truths: Sequence[Region], found: Sequence[Region], min_iou: float = 0.5
 ) -> Outcome:
-    shapes = to_shapes([region.polygon for region in (*truths, *found)])
-    broken = ~shapely.is_valid(shapes)
-    shapes[broken] = shapely.convex_hull(shapes[broken])
-    true_shapes, found_shapes = shapes[: len(truths)], shapes[len(truths) :]
-    truth, guess = shapely.STRtree(found_shapes).query(true_shapes)
-    shared = shapely.area(shapely.intersection(true_shapes[truth], found_shapes[guess]))
-    areas = shapely.area(shapes)
-    true_area, found_area = areas[truth], areas[len(truths) + guess]
+    shapes = outlines([*truths, *found])
+    truth, guess, shared, true_area, found_area = overlaps(*np.split(shapes, [len(truths)]))
 
     cared = np.array([not region.ignore for region in truths], bool)
     counted = np.ones(len(found), bool)

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 import shapely
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 
 from fen_lasnet_d2.formats.annotations import Region
 from fen_lasnet_d2.geometry.boxes import boxes_to_quads
-from fen_lasnet_d2.scoring.protocols import matcher
+from fen_lasnet_d2.scoring.protocols import PROTOCOLS, matcher
 from fen_lasnet_d2.scoring.tally import Tally
 
 OFFICIAL = ROOT.parent / "shared/protocols"
@@ -58,3 +60,22 @@ def test_iou_protocol_equals_a_plain_loop(seed):
 )
 def test_matches_splits_and_merges(protocol, truths, found, wanted):
     assert Tally.of([matcher(protocol)(truths, found)]) == wanted
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_curved_text_is_scored_by_its_polygon(protocol):
+    turn = np.linspace(np.pi, 2 * np.pi, 9)
+    arc = np.column_stack([np.cos(turn), np.sin(turn)])
+    arch = Region(np.concatenate([100 * arc, 85 * arc[::-1]]))
+    shifted = Region(arch.polygon + 0.5, extra={"quad": arch.quad()})
+    assert Tally.of([matcher(protocol)([arch], [shifted])]).hmean == 1
+    assert Tally.of([matcher(protocol)([arch], [Region(arch.quad())])]).hmean == 0
+
+
+def test_deteval_of_a_crowded_image_takes_little_memory():
+    words = [Region(box(0, 20).polygon + np.multiply(divmod(n, 100), 30)) for n in range(10_000)]
+    tracemalloc.start()
+    outcome = matcher("deteval")(words, words)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert Tally.of([outcome]).hmean == 1 and peak < 20e6
