@@ -74,12 +74,13 @@ class Page:
         from pypdfium2 import raw
 
         width, height = ctypes.c_uint(), ctypes.c_uint()
-        for placed in self.objects():
+        for placed in self.objects:
             if placed.kind == raw.FPDF_PAGEOBJ_IMAGE:
                 raw.FPDFImageObj_GetImagePixelSize(placed.handle, width, height)
                 corners = transform(_UNIT_SQUARE, placed.outer @ _matrix(placed.handle))
                 yield corners, width.value * height.value
 
+    @cached_property
     def objects(self) -> list[Placed]:
         """Everything that the page draws, with the content of nested forms, in drawing order."""
         from pypdfium2 import raw
@@ -122,6 +123,19 @@ class Page:
             if self.handle.formenv:
                 raw.FPDF_FFLDraw(self.handle.formenv, bitmap, self.handle, *placing)
             return np.ascontiguousarray(pixels)
+
+    def render_without_text(self, size: tuple[int, int]) -> NDArray[Any]:
+        """As `render`, but leaving out the text layer."""
+        from pypdfium2 import raw
+
+        runs = [each.handle for each in self.objects if each.kind == raw.FPDF_PAGEOBJ_TEXT]
+        for run in runs:
+            raw.FPDFPageObj_SetIsActive(run, False)
+        try:
+            return self.render(size)
+        finally:
+            for run in runs:
+                raw.FPDFPageObj_SetIsActive(run, True)
 
 
 def is_pdf(start: bytes) -> bool:

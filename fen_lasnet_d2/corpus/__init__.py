@@ -1,0 +1,1 @@
+"""The training corpus: labelled sets that are made from raw material."""

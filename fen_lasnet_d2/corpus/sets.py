@@ -1,0 +1,24 @@
+"""The sets of the corpus, in the order in which they are built."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from . import pdf_pages
+from .building import Job
+
+
+class Recipe(NamedTuple):
+    """
+    Attributes:
+        jobs: from the datasets folder and a seed to the jobs, best first.
+        count: the number of images at full size; None for a set that is always built whole.
+    """
+
+    jobs: Callable[[Path, int], list[Job]]
+    count: int | None
+
+
+SETS = {
+    "pdf_pages": Recipe(pdf_pages.jobs, 2400),
+}
