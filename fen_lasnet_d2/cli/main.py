@@ -19,6 +19,7 @@ COMMANDS = {
     "train": "fine-tune a model on a labelled set",
     "export": "turn a checkpoint into a model folder",
     "synth": "generate labelled scenes",
+    "corpus": "build the training corpus from its raw material",
 }
 
 

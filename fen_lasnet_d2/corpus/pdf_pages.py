@@ -19,7 +19,7 @@ _MOST_PAGES_EACH = 5
 _WEIGHTS = {"invoices": 3.5, "tax_forms": 1.5}
 _EM_PIXELS = (19, 27)
 _LEAST_EM_PIXELS = 13
-_LEAST_WORDS = 10
+_LEAST_WORDS = 25
 
 
 def jobs(root: Path, seed: int) -> list[Job]:
@@ -42,7 +42,9 @@ def _label(choice: PageChoice) -> Sample | None:
         if page.scan_scale or not len(glyphs := read_glyphs(page)):
             return None
         em = float(np.median(glyphs.em))
-        wanted = random_source(choice.seed, f"{choice.path.name} {choice.rank}").uniform(*_EM_PIXELS)
+        wanted = random_source(choice.seed, f"{choice.path.name} {choice.rank}").uniform(
+            *_EM_PIXELS
+        )
         scale = min(wanted / em, page.largest_scale(MAX_PIXELS))
         if scale * em < _LEAST_EM_PIXELS:
             return None

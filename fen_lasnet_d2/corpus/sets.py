@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from . import pdf_pages
+from . import pdf_pages, photos, receipts, scans
 from .building import Job
 
 
@@ -21,4 +21,8 @@ class Recipe(NamedTuple):
 
 SETS = {
     "pdf_pages": Recipe(pdf_pages.jobs, 2400),
+    "receipts": Recipe(receipts.jobs, None),
+    "backgrounds": Recipe(photos.background_jobs, 1800),
+    "scans": Recipe(scans.jobs, 700),
+    "cartons": Recipe(photos.carton_jobs, 900),
 }

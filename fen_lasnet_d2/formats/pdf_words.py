@@ -83,7 +83,9 @@ def words_and_lines(glyphs: Glyphs, suspect: Mask, graphics: Pixels) -> tuple[Pi
     line_lengths = np.bincount(line_of, lengths)
     is_formula = np.bincount(line_of, lengths * is_math) > 0.3 * line_lengths
     # Limits, numerators and operators' names are set in the text's font, beside the symbols.
-    near, _ = touching(grown(line_boxes, np.median(em), 0.3 * np.median(em)), line_boxes[is_formula])
+    near, _ = touching(
+        grown(line_boxes, np.median(em), 0.3 * np.median(em)), line_boxes[is_formula]
+    )
     is_formula[near[line_lengths[near] <= 5]] = True
     is_token = np.array([text.strip(".,") != "" for text in texts]) & ~is_ornament
     is_stray = ~_any(is_token, line_of)
