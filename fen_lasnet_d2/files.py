@@ -1,11 +1,14 @@
 """Writing files and folders so that they appear whole or not at all, and the user's cache."""
 
 import os
-import tempfile
+import shutil
+import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 
 @contextmanager
@@ -14,11 +17,40 @@ def replacing(path: Path) -> Iterator[Path]:
     if path.exists() and not (path.is_file() or path.is_dir()):
         yield path  # A device or a pipe is written to, not replaced.
         return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
-        yield Path(scratch, path.name)
-        Path(scratch, path.name).replace(path)
+    path = Path(os.path.realpath(path))
+    # Not `tempfile`'s folder: on Windows, what is made there stays private to its owner.
+    scratch = path.with_name(f".partial-{os.urandom(8).hex()}")
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch / path.name
+        (scratch / path.name).replace(path)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def path_from(folder: str | Path, path: str | Path) -> str:
+    """The way from `folder` to `path`, with forward slashes. To another drive, it is absolute."""
+    try:
+        way = os.path.relpath(path, folder)
+    except ValueError:
+        way = os.path.abspath(path)
+    return way.replace(os.path.sep, "/")
+
+
+def try_lock(file: IO[bytes]) -> bool:
+    """Hold the file until it is closed, or the process dies. False if another process holds it."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:  # Any other error is from a file system that has no locks.
+        return not isinstance(error, BlockingIOError | PermissionError)
+    return True
 
 
 def is_occupied(path: Path) -> bool:
@@ -31,8 +63,8 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
     path = _cache_folder() / name
     if not path.exists():
         try:
-            with replacing(path) as partial:
-                make(partial)
+            with replacing(path) as unfinished:
+                make(unfinished)
         except OSError:
             if not path.exists():  # Otherwise another process was first.
                 raise
@@ -41,17 +73,29 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
 
 def checksum(data: bytes) -> str:
     """Tells contents apart, barring malice. `hashlib` would load 4 MB of OpenSSL to do it."""
-    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}{len(data):x}"
+    return _checksum_of([data])
 
 
-def remembered(shelf: str, key: str, make: Callable[[], bytes], most_bytes: int) -> bytes:
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return _checksum_of(iter(partial(file.read, 2**20), b""))
+
+
+def _checksum_of(blocks: Iterable[bytes]) -> str:
+    crc, adler, length = 0, 1, 0
+    for block in blocks:
+        crc, adler, length = zlib.crc32(block, crc), zlib.adler32(block, adler), length + len(block)
+    return f"{crc:08x}{adler:08x}{length:x}"
+
+
+def cached_bytes(folder: str, key: str, make: Callable[[], bytes], most_bytes: int) -> bytes:
     """What `make` returns, from the cache if it is there and intact. The cache never fails a call.
 
     Args:
-        shelf: a folder in the cache, which drops its least recently used past `most_bytes`.
+        folder: a folder in the cache, which drops its least recently used past `most_bytes`.
         key: everything that the result depends on.
     """
-    name = Path(shelf, checksum(key.encode()))
+    name = Path(folder, checksum(key.encode()))
 
     def heading(data: bytes) -> bytes:
         return f"{key!a} {checksum(data)}\n".encode()
@@ -67,8 +111,8 @@ def remembered(shelf: str, key: str, make: Callable[[], bytes], most_bytes: int)
     data = make()
     with suppress(OSError, RuntimeError):
         path = _cache_folder() / name
-        with replacing(path) as partial:
-            partial.write_bytes(heading(data) + data)
+        with replacing(path) as unfinished:
+            unfinished.write_bytes(heading(data) + data)
         _trim(path.parent, most_bytes)
     return data
 

@@ -22,7 +22,7 @@ from .console import fraction, positive, printable, progress, say
 from .inputs import Inputs
 from .journal import read_journal
 from .pictures import save_drawing
-from .team import Team, is_under_torchrun
+from .processes import Processes, is_under_torchrun
 
 _MOST_STREAMS = 8
 
@@ -50,16 +50,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     share_one_heap()
-    with closing(_join_team()) as team:
-        return _run(options, team)
+    with closing(_join_processes()) as processes:
+        return _run(options, processes)
 
 
-def _join_team() -> Team:
+def _join_processes() -> Processes:
     if not is_under_torchrun():
-        return Team()
-    from .torchrun import TorchrunTeam
+        return Processes()
+    from .torchrun import TorchrunProcesses
 
-    return TorchrunTeam()
+    return TorchrunProcesses()
 
 
 def _streams(threads: int) -> int:
@@ -67,18 +67,18 @@ def _streams(threads: int) -> int:
     return min(max((threads or cv2.getNumberOfCPUs()) // 2, 1), _MOST_STREAMS)
 
 
-def _run(options: Namespace, team: Team) -> int:
+def _run(options: Namespace, processes: Processes) -> int:
     inputs = Inputs(options.inputs, [folder for folder in (options.draw, options.crops) if folder])
-    threads = team.threads(options.threads)
+    threads = processes.threads(options.threads)
     if several := options.inputs[1:] or os.path.isdir(options.inputs[0]):
         cv2.setNumThreads(1)  # The images fill the cores already.
         sys.setswitchinterval(1e-4)  # Otherwise the network idles while its caller awaits the GIL.
     try:
-        with team.preparing():
-            journal = _journal_path(options) if team.leads else None
+        with processes.preparing():
+            journal = _journal_path(options) if processes.is_main else None
             detector = TextDetector(
                 options.model,
-                team.device(options.device),
+                processes.device(options.device),
                 threshold=options.threshold,
                 long_side=options.long_side,
                 short_sides=options.short_sides,
@@ -94,7 +94,7 @@ def _run(options: Namespace, team: Team) -> int:
     failed = any(done.values())
     todo = (item for item in inputs if os.path.abspath(_name(item)) not in done)
     process = partial(_process, detector, inputs, options)
-    results = team.share(partial(detector.in_parallel, process), todo)
+    results = processes.share(partial(detector.in_parallel, process), todo)
     if journal:
         journal.parent.mkdir(parents=True, exist_ok=True)
     sink = journal.open("a" if options.resume else "w") if journal else nullcontext(sys.stdout)

@@ -9,15 +9,15 @@ import cv2
 import torch.distributed as dist
 
 from ..errors import InputError
-from .team import T, Team, U
+from .processes import Processes, T, U
 
 
-class TorchrunTeam(Team):
-    """Rank 0 leads: it lists the inputs, and it alone gets results to write."""
+class TorchrunProcesses(Processes):
+    """Rank 0 is the main one: it lists the inputs, and it alone gets results to write."""
 
     def __init__(self) -> None:
         self._rank, self._size = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
-        self.leads = self._rank == 0
+        self.is_main = self._rank == 0
         # Only names and boxes travel, so gloo serves GPUs too. It greets on standard output.
         with _standard_output_discarded():
             dist.init_process_group("gloo")
@@ -45,15 +45,15 @@ class TorchrunTeam(Team):
     def share(
         self, work: Callable[[Iterable[T]], Generator[U, None, None]], items: Iterable[T]
     ) -> Generator[U, None, None]:
-        """The leader's `items` are dealt out in turn, and it gets all the results, in order.
+        """The main process's `items` are dealt out in turn, and it gets all the results, in order.
 
         They come one by one, so a killed job has written what it finished.
         """
-        parcel: list[Any] = [list(items) if self.leads else None]
+        parcel: list[Any] = [list(items) if self.is_main else None]
         _exchange(dist.broadcast_object_list, parcel, 0)
         (every,) = parcel
         with closing(work(every[self._rank :: self._size])) as own:
-            if self.leads:
+            if self.is_main:
                 for number in range(len(every)):
                     owner = number % self._size
                     yield _receive(owner) if owner else next(own)
@@ -76,7 +76,7 @@ def _exchange(call: Callable[..., object], *arguments: Any) -> None:
     try:
         call(*arguments)
     except RuntimeError as error:
-        raise InputError("lost contact with another process of this job") from error
+        raise ConnectionError("lost contact with another process of this job") from error
 
 
 @contextmanager

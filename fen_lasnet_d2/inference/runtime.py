@@ -2,19 +2,22 @@
 
 import importlib
 import os
+import platform
+import shutil
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import cv2
 
 from ..errors import InputError
-from ..files import checksum, remembered
+from ..files import cached_bytes, file_checksum
 from ..geometry.boxes import Array
 from ..images import Pixels
 from ..zoo.folder import WEIGHTS
@@ -52,6 +55,11 @@ def core() -> Any:
     return import_openvino().Core()
 
 
+def has_fast_int8() -> bool:
+    """On Arm, OpenVINO only simulates a quantised graph, in floating point."""
+    return not platform.machine().lower().startswith(("arm", "aarch"))
+
+
 class Network:
     """A compiled graph. Any number of threads may call it at once."""
 
@@ -71,7 +79,7 @@ class Network:
         }
         try:
             key = _describe(graph, settings)
-            blob = remembered("compiled", key, partial(_compile, graph, settings), _CACHE_BYTES)
+            blob = cached_bytes("compiled", key, partial(_compile, graph, settings), _CACHE_BYTES)
         except (RuntimeError, OSError) as error:
             cause = getattr(error, "strerror", None) or str(error).strip().splitlines()[-1]
             raise InputError(f"cannot be loaded: {cause}", graph) from error
@@ -110,20 +118,40 @@ class Network:
 
 def _compile(graph: Path, settings: dict[str, Any]) -> bytes:
     """The graph, taking and giving planes, which cancels its own slow transposes at both ends."""
-    openvino, model = import_openvino(), core().read_model(str(graph))
-    steps = openvino.preprocess.PrePostProcessor(model)
-    has_maps = len(model.output().partial_shape) == 4
-    for end in (steps.input(), steps.output()) if has_maps else (steps.input(),):
-        end.model().set_layout(openvino.Layout("NHWC"))
-        end.tensor().set_layout(openvino.Layout("NCHW"))
-    return bytes(core().compile_model(steps.build(), "CPU", settings).export_model().getvalue())
+    openvino = import_openvino()
+    with _without_links(graph) as plain:
+        model = core().read_model(str(plain))
+        steps = openvino.preprocess.PrePostProcessor(model)
+        has_maps = len(model.output().partial_shape) == 4
+        for end in (steps.input(), steps.output()) if has_maps else (steps.input(),):
+            end.model().set_layout(openvino.Layout("NHWC"))
+            end.tensor().set_layout(openvino.Layout("NCHW"))
+        compiled = core().compile_model(steps.build(), "CPU", settings)
+        return bytes(compiled.export_model().getvalue())
+
+
+def _files_of(graph: Path) -> list[Path]:
+    return [graph, *graph.parent.glob(WEIGHTS)]
+
+
+@contextmanager
+def _without_links(graph: Path) -> Iterator[Path]:
+    """OpenVINO refuses weights behind a link, as Hugging Face's cache and Nix keep them."""
+    files = _files_of(graph)
+    if not any(path.is_symlink() or path.stat().st_nlink > 1 for path in files):
+        yield graph
+        return
+    # On Windows, a file that OpenVINO still has mapped cannot be deleted.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for path in files:
+            shutil.copyfile(path, Path(folder, path.name))
+        yield Path(folder, graph.name)
 
 
 def _describe(graph: Path, settings: dict[str, Any]) -> str:
     """Everything that `_compile`'s result depends on."""
-    files = [graph, *graph.parent.glob(WEIGHTS)]
     facts = [_RECIPE, settings, import_openvino().__version__, _processor()]
-    return repr([facts, [checksum(path.read_bytes()) for path in files]])
+    return repr([facts, [file_checksum(path) for path in _files_of(graph)]])
 
 
 def _processor() -> list[object]:

@@ -1,4 +1,5 @@
 import mmap
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -54,6 +55,26 @@ def test_other_weights_are_not_answered_from_the_cache(compilations, tmp_path):
     data = (folder / WEIGHTS).read_bytes()
     (folder / WEIGHTS).write_bytes(data[:-100_000] + bytes(100_000))
     assert not np.allclose(Network(folder / FLOAT_GRAPH)(PIXELS, np.copy), before)
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_folder_of_links_loads(compilations, tmp_path, link):
+    (tmp_path / "model").mkdir()
+    for number, name in enumerate((FLOAT_GRAPH, WEIGHTS)):
+        link(shutil.copy(locate("words") / name, tmp_path / str(number)), tmp_path / "model" / name)
+    maps = Network(tmp_path / "model" / FLOAT_GRAPH)(PIXELS, np.copy)
+    assert compilations.call_args.args[0].parent == tmp_path / "model"
+    plain = core().compile_model(
+        str(locate("words") / FLOAT_GRAPH), "CPU", {"INFERENCE_PRECISION_HINT": "f32"}
+    )
+    np.testing.assert_allclose(maps, plain(PIXELS[None].copy())[0][0], atol=1e-3)
+
+
+def test_int8_is_fast_except_on_arm(monkeypatch):
+    fast = {"x86_64": True, "AMD64": True, "aarch64": False, "ARM64": False, "armv7l": False}
+    for machine, wanted in fast.items():
+        monkeypatch.setattr("platform.machine", Mock(return_value=machine))
+        assert runtime.has_fast_int8() == wanted
 
 
 def test_the_graph_settings_processor_and_runtime_are_in_the_key(

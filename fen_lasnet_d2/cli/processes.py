@@ -9,10 +9,10 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
-class Team:
-    """One process. `TorchrunTeam` says what each method means for several."""
+class Processes:
+    """Just this one. `TorchrunProcesses` says what each method means for several."""
 
-    leads = True
+    is_main = True
 
     def device(self, asked: str) -> str:
         return asked
