@@ -15,20 +15,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from fen_lasnet_d2.synthetic import layouts
-from fen_lasnet_d2.synthetic.fonts import system_fonts
+from fen_lasnet_d2.synthetic.materials import NO_MATERIALS
+from fen_lasnet_d2.synthetic.pages import page
 from fen_lasnet_d2.synthetic.saving import save_scenes
 from fen_lasnet_d2.synthetic.scenes import Scene
+from fen_lasnet_d2.synthetic.studio import Studio
 
 WIDTH, HEIGHT, PAGES = 760, 1000, 50
 
 
 def dot_matrix_page(seed: int) -> Scene:
     rng = np.random.default_rng(seed)
-    while True:
-        sheet = layouts.page(rng, system_fonts(), WIDTH, HEIGHT)
-        if np.median([np.ptp(word.polygon[:, 1]) for word in sheet.words]) < 13:
-            break
+    sheet = page(Studio(rng, NO_MATERIALS), (WIDTH, HEIGHT), type_size=12).sheet
     ink = cv2.dilate(sheet.ink, np.ones((1, 2), np.uint8)) / 255
     ink[::2] *= 0.25
     ink *= rng.uniform(0.45, 1, (1, WIDTH)) * (rng.random(ink.shape) > 0.12)

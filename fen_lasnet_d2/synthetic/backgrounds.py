@@ -9,9 +9,11 @@ from numpy.random import Generator
 from ..formats.annotations import LabelledImage
 from ..geometry.boxes import bounds
 from ..images import Pixels, read_image, resize
-from .vocabulary import pick
+from . import marks
+from .chance import pick
 
 Colour = tuple[float, ...]
+LUMA = (0.3, 0.59, 0.11)
 
 
 def colour(rng: Generator) -> Colour:
@@ -23,7 +25,7 @@ def contrasting(rng: Generator, ground: Colour, least: float) -> Colour:
     """A colour whose brightness differs from the ground's by `least`, which is under 128."""
     while True:
         ink = pick(rng, (colour(rng), colour(rng), (250.0,) * 3, (0.0,) * 3, (255.0,) * 3))
-        if abs(np.dot(np.subtract(ink, ground), (0.3, 0.59, 0.11))) >= least:
+        if abs(np.dot(np.subtract(ink, ground), LUMA)) >= least:
             return ink
 
 
@@ -35,11 +37,9 @@ def clouds(rng: Generator, size: tuple[int, int], cells: int, spread: float) -> 
 
 
 def drawn(rng: Generator, size: tuple[int, int]) -> Pixels:
-    """A wall with fences, rows of windows, specks and loose shapes on it."""
+    """A wall with fences, rows of windows, masts, patterns, specks and loose shapes on it."""
     canvas = clouds(rng, size, pick(rng, (2, 3, 6, 20, 90)), rng.uniform(2, 35))
-    for _ in range(rng.integers(0, 10)):
-        x, y = rng.uniform(-0.1, 0.9, 2) * size
-        pick(rng, (_lattice, _lattice, _specks, _shape))(rng, canvas, x, y)
+    _clutter(rng, canvas, int(rng.integers(0, 10)))
     return canvas
 
 
@@ -65,11 +65,49 @@ def from_photo(rng: Generator, photo: LabelledImage, size: tuple[int, int]) -> P
 
 
 def background(rng: Generator, size: tuple[int, int], photos: Sequence[LabelledImage]) -> Pixels:
-    return (
-        from_photo(rng, pick(rng, photos), size)
-        if photos and rng.random() < 0.7
-        else drawn(rng, size)
+    if not photos or rng.random() < 0.25:
+        return drawn(rng, size)
+    if rng.random() < 0.5:
+        canvas = from_photo(rng, pick(rng, photos), size)
+    else:  # One small photo, enlarged, would leave the text as the only sharp thing.
+        half = (size[0] + 1) // 2, (size[1] + 1) // 2
+        rows = [[from_photo(rng, pick(rng, photos), half) for _ in range(2)] for _ in range(2)]
+        canvas = np.vstack([np.hstack(row) for row in rows])[: size[1], : size[0]].copy()
+    _clutter(rng, canvas, pick(rng, (0, 0, 1, 3)))
+    return canvas
+
+
+def _clutter(rng: Generator, canvas: Pixels, count: int) -> None:
+    for _ in range(count):
+        x, y = rng.uniform(-0.1, 0.9, 2) * canvas.shape[1::-1]
+        pick(rng, (_lattice, _lattice, _uprights, _wallpaper, _specks, _shape))(rng, canvas, x, y)
+
+
+def _uprights(rng: Generator, canvas: Pixels, x: float, y: float) -> None:
+    """An even fence with rails, or uneven masts with spars and stays."""
+    uneven, step, height = pick(rng, (0, 0.35)), rng.uniform(5, 30), rng.uniform(15, 160)
+    ink, weight, count = colour(rng), pick(rng, (1, 1, 2, 3, 5)), int(rng.integers(6, 40))
+    strokes = (
+        [] if uneven else [(x, y + h, x + count * step, y + h) for h in (height / 5, height / 1.3)]
     )
+    for post in range(count):
+        foot = x + step * (post + rng.normal(0, uneven))
+        tip, top = foot + rng.normal(0, 5 * uneven), y + height * rng.uniform(-uneven, uneven)
+        strokes.append((foot, y + height, tip, top))
+        if uneven and rng.random() < 0.6:
+            spar = top + rng.uniform(0.1, 0.5) * height
+            strokes.append((tip - step / 3, spar, tip + step / 3, spar))
+            strokes.append((tip, top, foot + step * rng.normal(), y + height))
+    lines = np.array(strokes).reshape(-1, 2, 2).astype(np.int32)
+    cv2.polylines(canvas, list(lines), False, ink, weight, cv2.LINE_AA)
+
+
+def _wallpaper(rng: Generator, canvas: Pixels, x: float, y: float) -> None:
+    height, width = rng.integers(20, 200), rng.integers(80, 400)
+    patch = canvas[max(int(y), 0) :, max(int(x), 0) :][:height, :width]
+    mask = np.zeros(patch.shape[:2], np.uint8)
+    marks.pattern(rng, mask)
+    patch[mask > 127] = colour(rng)
 
 
 def _lattice(rng: Generator, canvas: Pixels, x: float, y: float) -> None:

@@ -1,21 +1,28 @@
-"""The fonts at hand, and their glyphs."""
+"""The fonts at hand: which are readable, what each is for, and how often it is chosen."""
 
+import json
+import os
 import re
-from functools import cache, lru_cache
+from collections import Counter
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+import cv2
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageDraw, ImageFont
+from PIL import features
 
-from ..images import Pixels
+from ..files import checksum, remembered
+from ..geometry.boxes import Array
+from .chance import pick_weighted
+from .glyphs import BUILT_IN, glyph, has, open_font
 from .scripts import LATIN, SCRIPTS, Script
 
-# Pillow carries this font, so it is the same on every machine.
-BUILT_IN = ""
+Face = Literal["text", "mono", "hand", "display", "segment"]
+Folders = tuple[Path, ...]
 
-_FOLDERS = (
+_SYSTEM_FOLDERS = (
     "/usr/share/fonts",
     "/usr/local/share/fonts",
     "~/.local/share/fonts",
@@ -23,56 +30,140 @@ _FOLDERS = (
     "/Library/Fonts",
     "C:/Windows/Fonts",
 )
-# These map letters to pictures, or are too faint to read at small sizes.
-_UNSUITABLE = re.compile("symbol|ding|math|emoji|D050000L|initials|hairline|thin", re.IGNORECASE)
+# These are matched with "folder/file". The first map letters to pictures, or are too faint.
+_UNSUITABLE = re.compile(
+    "symbol|ding|math|emoji|icon|awesome|D050000L|initials|keyboard|barcode|weather|semaphor|"
+    "hairline|thin(?!g)|(extra|ultra)-?light|unifont_|StoryTime|^drm/|^fetamont/",
+    re.IGNORECASE,
+)
+_HAND = re.compile(
+    "(?<!tran)script(?!s)|hand|comic|breip|bwht|dkg|ecolier|humor|kristi|sjfonts|tomson|miama|"
+    "leckerli|marker|brush|casual|femke|graphlite|slogantype|chancery|z003|punknova|nanumpen",
+    re.IGNORECASE,
+)
+_DISPLAY = re.compile(
+    "aenigma|qualitype|dustin|slavonic|yfonts|missaali|aboensis|lobster|bebas|cyklop|slabone|"
+    "sketch|staypuft|cinzel|poiret|almendra|smiley|black|heavy|outline|shadow|unifont",
+    re.IGNORECASE,
+)
+# Most documents are set in a few designs, which these fonts are or imitate.
+_EVERYDAY = re.compile(
+    "liberation|nimbus|arial|helvet|times|courier|carlito|calibri|dejavu|roboto|opensans|cmun|"
+    "notos(ans|erif)(cjk|arabic|hebrew|thai|bengali|devanagari)?-|naskh",
+    re.IGNORECASE,
+)
+_SLANTED = re.compile("ital|obli|slant", re.IGNORECASE)
+_PROBE, _PROBE_SIZE = "AEHKNOSZ2357", 24
+# The least likeness to the built-in font's letters, for an ordinary face and for any.
+_ORDINARY, _READABLE = 0.6, 0.42
+_SURVEY_VERSION = 1
 
 
-class Glyph(NamedTuple):
-    ink: Pixels
-    left: int
-    top: int  # from the baseline
-    advance: float
+class Font(NamedTuple):
+    """`scale` brings a font that is drawn unusually small or large to the usual capital height."""
+
+    path: str
+    family: str
+    face: Face
+    scripts: list[str]
+    slanted: bool = False
+    scale: float = 1.0
+
+
+def pick_script(rng: Generator, folders: Folders) -> Script:
+    """One that a font at hand can write."""
+    return pick_weighted(rng, {s: s.share for s in SCRIPTS if _choices(folders, s, "text")[0]})
+
+
+def pick_font(rng: Generator, folders: Folders, script: Script, face: Face) -> Font:
+    """One with this face, or failing that an ordinary one."""
+    fonts, totals = _choices(folders, script, face)
+    if not fonts:
+        fonts, totals = _choices(folders, script, "text")
+    return fonts[int(totals.searchsorted(rng.random() * totals[-1]))]
 
 
 @cache
-def system_fonts(script: Script = LATIN) -> tuple[str, ...]:
-    """Those of the built-in and installed fonts that have the script, and Latin for its numbers."""
-    if script is not LATIN:
-        return tuple(font for font in system_fonts() if _has(font, script.sample))
-    paths = sorted(path for f in _FOLDERS for path in Path(f).expanduser().rglob("*.[ot]t[fc]"))
-    suitable = (str(path) for path in paths if not _UNSUITABLE.search(path.name))
-    return (BUILT_IN, *(font for font in suitable if _has(font, script.sample)))
+def catalogue(folders: Folders = ()) -> list[Font]:
+    """The readable fonts of the system and of `folders`. The survey is kept in the user's cache."""
+    paths = sorted(
+        {
+            os.path.join(parent, name)
+            for folder in (*_SYSTEM_FOLDERS, *folders)
+            for parent, _, names in os.walk(Path(folder).expanduser().absolute())
+            for name in names
+            if name.lower().endswith((".ttf", ".otf", ".ttc"))
+        }
+    )
+    files = [(path, os.path.getsize(path)) for path in paths if os.path.exists(path)]
+
+    def survey() -> bytes:
+        return json.dumps([font for path, _ in files if (font := _examine(path))]).encode()
+
+    key = f"{_SURVEY_VERSION} {checksum(json.dumps(files).encode())}"
+    found = json.loads(remembered("fonts", key, survey, 20_000_000))
+    return [Font(BUILT_IN, "built-in", "text", [LATIN.name]), *(Font(*row) for row in found)]
 
 
-def pick_script(rng: Generator) -> Script:
-    """One that an installed font can write."""
-    usable = [script for script in SCRIPTS if system_fonts(script)]
-    shares = np.array([script.share for script in usable])
-    return usable[rng.choice(len(usable), p=shares / shares.sum())]
+@cache
+def _choices(folders: Folders, script: Script, face: Face) -> tuple[list[Font], Array]:
+    """Fonts, and the running total of their weights. A family's size adds little to its weight."""
+    fonts = [f for f in catalogue(folders) if f.face == face and script.name in f.scripts]
+    if script.shaped and not features.check("raqm"):
+        fonts = []
+    sizes = Counter(font.family for font in fonts)
+    weights = [
+        min(sizes[font.family] ** 0.3, 2)
+        / sizes[font.family]
+        * (0.3 if font.slanted else 1)
+        * (4 if _EVERYDAY.search(Path(font.path).name) else 1)
+        for font in fonts
+    ]
+    return fonts, np.cumsum(weights)
 
 
-@lru_cache(maxsize=200_000)
-def glyph(font: str, size: int, character: str) -> Glyph:
-    face = _face(font, size)
-    left, top, right, bottom = map(int, face.getbbox(character, anchor="ls"))
-    canvas = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
-    ImageDraw.Draw(canvas).text((-left, -top), character, 255, face, anchor="ls")
-    return Glyph(np.asarray(canvas), left, top, face.getlength(character))
-
-
-@lru_cache(maxsize=512)
-def _face(font: str, size: int) -> ImageFont.FreeTypeFont:
-    if font != BUILT_IN:
-        return ImageFont.truetype(font, size, layout_engine=ImageFont.Layout.BASIC)
-    face = ImageFont.load_default(size)
-    assert isinstance(face, ImageFont.FreeTypeFont)
-    return face
-
-
-def _has(font: str, letters: str) -> bool:
-    """A missing letter looks like one that no font has."""
+def _examine(path: str) -> Font | None:
+    name = "/".join(Path(path).parts[-2:])
+    if _UNSUITABLE.search(name):
+        return None
     try:
-        shapes = {glyph(font, 16, letter).ink.tobytes() for letter in letters + "\U0010fffd"}
-        return len(shapes) > len(letters)
+        family, style = (part or "" for part in open_font(path, _PROBE_SIZE).getname())
     except OSError:
-        return False
+        return None
+    if family.startswith("DSEG"):
+        return Font(path, family[:5], "segment", [LATIN.name], scale=0.75)
+    # Unifont has every letter, but no rules for joining them.
+    candidates = (s for s in SCRIPTS if not (s.shaped and family.startswith("Unifont")))
+    scripts = [script.name for script in candidates if has(path, script.sample)]
+    face: Face = "hand" if _HAND.search(name) else "display" if _DISPLAY.search(name) else "text"
+    slanted, scale = bool(_SLANTED.search(style)), 1.0
+    if LATIN.name in scripts:
+        likeness = _likeness(path)
+        if likeness < _READABLE * (0.5 if face == "hand" or slanted else 1):
+            return None
+        narrow, wide = (glyph(path, _PROBE_SIZE, c) for c in "iH")
+        if face == "text" and narrow.advance == wide.advance:
+            face = "mono"
+        elif face == "text" and likeness < _ORDINARY and not slanted:
+            face = "display"
+        capital = cv2.boundingRect(wide.ink)[3] / _PROBE_SIZE
+        scale = min(max(capital, 0.62), 0.76) / capital
+    first_word = re.split(r"[\s\d-]", family + " ")[0].lower()
+    return Font(path, first_word, face, scripts, slanted, scale) if scripts else None
+
+
+def _likeness(path: str) -> float:
+    """How well some capitals and digits correlate with the built-in font's, up to 1."""
+    if not has(path, _PROBE + "i"):
+        return 0.0
+    return float(np.mean([_outline(path, c) @ _outline(BUILT_IN, c) for c in _PROBE]))
+
+
+def _outline(path: str, character: str) -> Array:
+    """A letter's rough shape whatever its size and weight, as a unit vector."""
+    ink = glyph(path, _PROBE_SIZE, character).ink
+    x, y, width, height = cv2.boundingRect(ink)
+    tight = ink[y : y + height, x : x + width].astype(np.float64)
+    shape = cv2.GaussianBlur(cv2.resize(tight, (12, 12), interpolation=cv2.INTER_AREA), (0, 0), 1)
+    centred = np.ravel(shape) - np.mean(shape)
+    return np.asarray(centred / (np.linalg.norm(centred) + 1e-6))

@@ -1,11 +1,8 @@
-"""Words, numbers and codes that look like those on signs and pages."""
-
-from collections.abc import Sequence
-from typing import TypeVar
+"""English-like words and numbers that need no word list."""
 
 from numpy.random import Generator
 
-T = TypeVar("T")
+from .chance import pick
 
 _SHORT = "a an and are as at be by for I if in is it no not of on or our the to up was we with you"
 _COMMON = """
@@ -30,25 +27,21 @@ _ENDINGS = ",,,...:;!?"
 CASES = (str.lower, str.capitalize, str.upper)
 
 
-def pick(rng: Generator, options: Sequence[T]) -> T:
-    return options[int(rng.random() * len(options))]
-
-
-def word(rng: Generator, prose: bool = False) -> str:
-    """A lower-case word or a number. Prose has more short words, and punctuation."""
+def word(rng: Generator) -> str:
+    """A lower-case word or a number."""
     chance = rng.random()
     if chance < 0.1:
         return number(rng)
-    if chance > (0.992 if prose else 0.96):
+    if chance > 0.96:
         return _address(rng)
-    if chance < (0.4 if prose else 0.18):
+    if chance < 0.18:
         text = pick(rng, _SHORT_WORDS)
     elif chance < 0.65:
         text = pick(rng, _COMMON_WORDS)
     else:
         syllables = pick(rng, (1, 1, 2, 2, 2, 3, 3, 4))
         text = "".join(pick(rng, part) for _ in range(syllables) for part in _SYLLABLE)
-    return text + pick(rng, _ENDINGS) if rng.random() < (0.12 if prose else 0.03) else text
+    return text + pick(rng, _ENDINGS) if rng.random() < 0.03 else text
 
 
 def _address(rng: Generator) -> str:

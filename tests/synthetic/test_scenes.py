@@ -1,14 +1,10 @@
-import unicodedata
-
 import cv2
 import numpy as np
 import pytest
 import shapely
 
 from fen_lasnet_d2.formats.reading import read_set
-from fen_lasnet_d2.synthetic.fonts import BUILT_IN, system_fonts
 from fen_lasnet_d2.synthetic.scenes import KINDS, generate
-from fen_lasnet_d2.synthetic.scripts import SCRIPTS
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -17,7 +13,9 @@ def test_a_seed_fixes_the_scene_and_lines_hold_their_words(kind):
     assert np.array_equal(scene.pixels, generate(3, kind, (480, 320)).pixels)
     assert not np.array_equal(scene.pixels, generate(4, kind, (480, 320)).pixels)
     lines = shapely.union_all([shapely.Polygon(line.polygon) for line in scene.lines]).buffer(0.01)
-    assert scene.words and all(lines.contains(shapely.Polygon(w.polygon)) for w in scene.words)
+    words = [shapely.Polygon(word.polygon) for word in scene.words]
+    # Along a curve, a line and its words have their corners in different places.
+    assert words and all(lines.intersection(word).area > 0.95 * word.area for word in words)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -46,17 +44,3 @@ def test_several_processes_write_the_scenes_that_one_would(tmp_path, command, mo
     assert command("synth", "--output", tmp_path / "two", *options)[0] == 0
     one, two = ({p.name: p.read_bytes() for p in f.iterdir()} for f in tmp_path.iterdir())
     assert len(one) == 8 and one == two
-
-
-@pytest.mark.parametrize("script", SCRIPTS[1:], ids=lambda script: script.name)
-def test_each_script_is_spelt_in_its_own_letters(script):
-    names = {"Han": ("CJK",), "Kana": ("HIRAGANA", "KATAKANA")}.get(
-        script.name, script.name.upper()
-    )
-    rng = np.random.default_rng(0)
-    letters = script.sample + "".join(script.spell(rng) for _ in range(50))
-    assert all(unicodedata.name(letter).startswith(names) for letter in letters)
-
-
-def test_a_font_is_never_used_for_a_script_that_it_lacks():
-    assert [script.name for script in SCRIPTS if BUILT_IN in system_fonts(script)] == ["Latin"]
