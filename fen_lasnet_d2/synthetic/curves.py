@@ -59,7 +59,8 @@ def bend(sheet: Sheet, curve: Arc | Wave) -> tuple[Sheet, Array]:
     centre = np.array([sheet.width, sheet.height]) / 2
 
     def edges(quad: Array, pairs: int) -> Array:
-        points = np.concatenate([np.linspace(*quad[:2], pairs), np.linspace(*quad[2:], pairs)])
+        top, bottom = np.linspace(quad[0], quad[1], pairs), np.linspace(quad[2], quad[3], pairs)
+        points = np.concatenate([top, bottom])
         return np.stack(curve.forward(*(points - centre).T), axis=1)
 
     rim = edges(np.array([(0, 0), (2, 0), (2, 2), (0, 2)]) * centre, 48)
