@@ -22,11 +22,12 @@ _BACKGROUND_TEACHER_PIXELS = 200_000
 _BACKGROUND_WEIGHTS = {"nature": 5.2, "houses": 8, "produce": 4.8}
 _MOST_DOUBTFUL_SHARE = 0.15
 
-_SURE_SCORE = 0.72
+_SURE_SCORE = 0.6
 _LEAST_HEIGHT = 6
 # How far a line's ink reaches past its core, in the core's area over its perimeter.
-_TIGHT_REACH = 1.15
+_TIGHT_REACH = 1.08
 _PRINT_CELL = 8
+_BUSY = 15
 
 
 def carton_jobs(root: Path, seed: int) -> list[Job]:
@@ -55,9 +56,9 @@ def _label_carton(path: Path) -> Sample | None:
     pixels, original, probability = _show_teacher(path, _CARTON_TEACHER_PIXELS)
     boxes, scores = teacher.line_cores(probability)
     boxes[:, 2:4] += (_TIGHT_REACH * boxes[:, 2] * boxes[:, 3] / boxes[:, 2:4].sum(axis=1))[:, None]
-    # A squat box is as often a logo, or one letter of a line that the teacher has missed.
+    # A squat or steep box is as often a logo, or pieces of several lines.
     is_sure = (scores > _SURE_SCORE) & (boxes[:, 3] >= _LEAST_HEIGHT)
-    is_sure &= boxes[:, 2] > 1.4 * boxes[:, 3]
+    is_sure &= (boxes[:, 2] > 1.4 * boxes[:, 3]) & (abs(boxes[:, 4]) < 60)
     if not is_sure.any():
         return None
     sure = box_bounds(boxes[is_sure])
@@ -93,7 +94,7 @@ def _small_print(pixels: Pixels, known: Array) -> Array:
     detail = np.minimum(across, down)
     erase(detail, known)
     cells = math.ceil(grey.shape[1] / _PRINT_CELL), math.ceil(grey.shape[0] / _PRINT_CELL)
-    is_busy = cv2.resize(cv2.blur(detail, (7, 7)), cells, interpolation=cv2.INTER_AREA) > 11
+    is_busy = cv2.resize(cv2.blur(detail, (7, 7)), cells, interpolation=cv2.INTER_AREA) > _BUSY
     rows, columns = np.nonzero(np.diff(is_busy, axis=1, prepend=False, append=False))
     runs = np.column_stack([columns[::2], rows[::2], columns[1::2], rows[::2] + 1])
     return grown(runs * np.tile(np.divide(grey.shape[::-1], cells), 2), 3.0, 3.0)

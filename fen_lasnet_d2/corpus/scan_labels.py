@@ -19,7 +19,7 @@ from .rows import Row, darkness, unlabelled_writing, without_rules
 from .samples import to_regions
 
 _SURE_SCORE = 0.6
-_INK, _FAINT_INK = 85, 45
+_INK, _FAINT_INK = 88, 45
 _EM_PER_CORE = 2.0
 _LEAST_EM = 9
 # The usual length of a word with its space, in ems.
@@ -35,13 +35,20 @@ def label_level_page(grey: Pixels, probability: Array) -> tuple[list[Region], li
     ink, upright_rules = without_rules((dark > _INK).view(np.uint8), em)
     faint = without_rules((dark > _FAINT_INK).view(np.uint8), em)[0]
     marks = _without_litter(blobs(ink), em)
+    # The teacher takes a check box for a letter of the line beside it.
+    check_boxes = grown(marks[_are_frames(marks, ink, em)], 1.0, 1.0)
+    marks = np.delete(marks, touching(_centres(marks), check_boxes)[0], axis=0)
     owners = _owners(marks, cores)
+    for at, check_box in zip(*touching(cores, check_boxes), strict=True):
+        if check_boxes[check_box, 0] < cores[at, 0] + em:
+            cores[at, 0] = min(check_boxes[check_box, 2] + em, cores[at, 2])
 
-    rows, doubtful = [], []
+    rows, doubtful = [], [*check_boxes]
     for index, (core, box, score) in enumerate(zip(cores, turned, scores, strict=True)):
-        own = marks[owners == index]
+        own = _without_strays(marks[owners == index])
         is_level = abs(np.sin(np.radians(box[4]))) * box[2] < 0.7 * box[3]
-        if score > _SURE_SCORE and is_level and len(own) and _fits(row := Row.of_marks(own), core):
+        row = Row.of_marks(own) if score > _SURE_SCORE and is_level and len(own) else None
+        if row and _fits(row, core) and (row.em < 1.6 * em or _is_regular(row)):
             rows.append(row)
         else:
             doubtful.append(grown(core, box[3], 0.8 * box[3]))
@@ -68,13 +75,43 @@ def _without_litter(marks: Array, em: float) -> Array:
     """Drop specks, and the slivers that are left of rules."""
     width, height = (marks[:, 2:] - marks[:, :2]).T
     is_sliver = (height <= 0.18 * em) & (width > 1.1 * em)
-    return marks[(width * height > 2) & ~is_sliver]
+    return marks[(width * height > 1) & ~is_sliver]
+
+
+def _are_frames(marks: Array, ink: Pixels, em: float) -> Mask:
+    """Marks of about a letter's size with ink all along their four sides, and little inside."""
+    width, height = (marks[:, 2:] - marks[:, :2]).T
+    found = (height > 0.55 * em) & (width > 0.85 * height) & (width < 1.8 * height)
+    for index in np.flatnonzero(found):
+        left, top, right, bottom = marks[index].astype(int)
+        patch, wall = ink[top:bottom, left:right], max((bottom - top) // 5, 2)
+        sides = patch[:wall], patch[-wall:], patch.T[:wall], patch.T[-wall:]
+        is_closed = all(side.any(axis=0).mean() > 0.85 for side in sides)
+        found[index] = is_closed and patch[wall:-wall, wall:-wall].mean() < 0.45
+    return found
+
+
+def _without_strays(marks: Array) -> Array:
+    """Drop the small marks that lie above or below a line's letters, other than dots."""
+    if not len(marks):
+        return marks
+    width, height = (marks[:, 2:] - marks[:, :2]).T
+    is_letter = height >= 0.3 * height.max()
+    size = np.median(height[is_letter])
+    top, baseline = marks[is_letter, 1].min(), np.median(marks[is_letter, 3])
+    headroom = np.where((width > 2 * height) | (height < 2), 0, 0.3 * size)
+    return marks[is_letter | ((marks[:, 3] > top - headroom) & (marks[:, 1] < baseline + 1))]
+
+
+def _centres(marks: Array) -> Array:
+    """As boxes without extent."""
+    return np.tile((marks[:, :2] + marks[:, 2:]) / 2, 2)
 
 
 def _owners(marks: Array, cores: Array) -> Indices:
     """For each mark, the core that its centre is nearest to; -1 if none is near."""
     heights = cores[:, 3] - cores[:, 1]
-    centres = np.tile((marks[:, :2] + marks[:, 2:]) / 2, 2)
+    centres = _centres(marks)
     mark, core = touching(centres, grown(cores, 1.0 * heights, 0.6 * heights))
     outside = np.maximum(cores[core, :2] - centres[mark, :2], centres[mark, 2:] - cores[core, 2:])
     # Dots and accents float near a core, but a letter of this line crosses it.
@@ -98,6 +135,12 @@ def _fits(row: Row, core: Array) -> bool:
         and (len(row.clusters) > 1 or bottom - top < 3.2 * (right - left))
         and row.gaps.sum() < 0.8 * (right - left)
     )
+
+
+def _is_regular(row: Row) -> bool:
+    """Whether several letters stand on one baseline, as in a heading but not in a signature."""
+    is_standing = abs(row.clusters[:, 3] - row.baseline) < 0.04 * row.em
+    return bool(is_standing.sum() >= 4 and is_standing.mean() > 0.6)
 
 
 def _joined(rows: list[Row]) -> list[Row]:
@@ -151,10 +194,16 @@ def _words_in(line: Row) -> list[Region]:
 
 
 def _spaces(line: Row) -> tuple[Mask, Mask]:
+    """Which gaps are surely spaces, and which may be."""
+    least_space: Array | float
     if space := _usual_space(line):
         most_inside = max(min(0.52 * space, 0.42 * line.em), 0.15 * line.em)
         least_space = max(min(0.68 * space, 0.6 * line.em), 0.2 * line.em)
     else:
-        most_inside, least_space = 0.22 * line.em, 0.55 * line.em
+        # Only stops, narrow letters and a typewriter's leave wide gaps inside a word.
+        is_full = np.minimum(line.heights, line.clusters[:, 2] - line.clusters[:, 0]) > 0.3 * line.em
+        is_close_set = len(line.gaps) > 3 and np.median(line.gaps) < 0.125 * line.em
+        most_inside = 0.2 * line.em
+        least_space = np.where(is_full[1:] & is_full[:-1] & is_close_set, 0.26, 0.55) * line.em
     is_space = line.gaps >= least_space
     return is_space, ~is_space & (line.gaps > most_inside)

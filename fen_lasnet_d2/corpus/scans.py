@@ -18,7 +18,6 @@ from .material import PageChoice, find_pdfs, interleaved, page_choices
 from .samples import MAX_PIXELS, Sample, to_grey
 from .scan_labels import label_level_page
 
-_SOURCES = {"unlabelled/scans": 1.0, "pdfs/invoices": 1.2}  # Most of the invoices are not scans.
 _MOST_PAGES_EACH = 3
 _TEACHER_PIXELS = 1_250_000
 _LEAST_LINES = 8
@@ -26,9 +25,13 @@ _MOST_SKEW = 8
 
 
 def jobs(root: Path, seed: int) -> list[Job]:
+    forms = find_pdfs(root / "unlabelled/scans")
+    # The forms' names begin with their date, and the oldest, which are typewritten, count most.
+    old = len(forms) // 10
+    # Only about a third of the invoices are scans.
+    sources = (forms[:old], 3), (forms[old:], 4), (find_pdfs(root / "pdfs/invoices"), 10)
     choices = interleaved(
-        (page_choices(find_pdfs(root / folder), _MOST_PAGES_EACH, seed), weight)
-        for folder, weight in _SOURCES.items()
+        (page_choices(paths, _MOST_PAGES_EACH, seed), weight) for paths, weight in sources
     )
     return [partial(_label, choice) for choice in choices]
 
@@ -72,6 +75,6 @@ def _skew_if_upright(pixels: Pixels, cores: Array) -> float | None:
     if len(long) < 3 or np.median(abs(long[:, 4])) > _MOST_SKEW:
         return None
     crops = [straighten(pixels, core, 0.7) for core in long]
-    if teacher.direction_classifier()(crops).mean() > 0.35:
+    if teacher.direction_classifier()(crops).mean() > 0.45:
         return None
     return float(np.median(long[:, 4]))
