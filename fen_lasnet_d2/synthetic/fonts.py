@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import features
 
-from ..files import checksum, remembered
+from ..files import cached_bytes, checksum
 from ..geometry.boxes import Array
 from .chance import pick_weighted
 from .glyphs import BUILT_IN, glyph, has, open_font
@@ -89,8 +89,8 @@ def catalogue(folders: Folders = ()) -> list[Font]:
     paths = sorted(
         {
             os.path.join(parent, name)
-            for folder in (*_SYSTEM_FOLDERS, *folders)
-            for parent, _, names in os.walk(Path(folder).expanduser().absolute())
+            for folder in (*map(Path, _SYSTEM_FOLDERS), *folders)
+            for parent, _, names in os.walk(folder.expanduser().absolute())
             for name in names
             if name.lower().endswith((".ttf", ".otf", ".ttc"))
         }
@@ -101,7 +101,7 @@ def catalogue(folders: Folders = ()) -> list[Font]:
         return json.dumps([font for path, _ in files if (font := _examine(path))]).encode()
 
     key = f"{_SURVEY_VERSION} {checksum(json.dumps(files).encode())}"
-    found = json.loads(remembered("fonts", key, survey, 20_000_000))
+    found = json.loads(cached_bytes("fonts", key, survey, 20_000_000))
     return [Font(BUILT_IN, "built-in", "text", [LATIN.name]), *(Font(*row) for row in found)]
 
 
