@@ -1,7 +1,7 @@
 """Running a set's jobs on all cores, and writing the set whole or not at all."""
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -16,7 +16,7 @@ import numpy as np
 from ..errors import InputError
 from ..files import replacing
 from ..formats.annotations import LabelledImage, Region
-from ..formats.jsonl import to_line
+from ..formats.jsonl import parse_line, to_line
 from .samples import Sample, to_jpeg
 
 # A job can be pickled. It gives None where its material turns out to be unsuitable.
@@ -36,7 +36,7 @@ class Stored(NamedTuple):
 
 def build_set(
     folder: Path,
-    jobs: Sequence[Job],
+    jobs: Iterable[Job],
     count: int | None,
     warn: Callable[[InputError], None],
     watch: Callable[[Iterable[Stored], int], Iterable[Stored]] = lambda samples, total: samples,
@@ -55,14 +55,17 @@ def build_set(
             elif outcome:
                 yield outcome
 
-    written, total = 0, min(count or len(jobs), len(jobs))
-    workers = min(cv2.getNumberOfCPUs(), total // _JOBS_WORTH_A_PROCESS)
+    if count is None:
+        jobs = list(jobs)
+        count = len(jobs)
+    written = 0
+    workers = min(cv2.getNumberOfCPUs(), count // _JOBS_WORTH_A_PROCESS)
     with replacing(folder) as partial, ExitStack() as stack:
         partial.mkdir()
         paths = [partial / f"{level}.jsonl" for level in LEVELS]
         files = [stack.enter_context(path.open("w", encoding="utf-8")) for path in paths]
         outcomes = stack.enter_context(closing(_run_in_order(jobs, folder, workers)))
-        for stored in watch(islice(usable(outcomes), total), total):
+        for stored in watch(islice(usable(outcomes), count), count):
             if stored.jpeg:
                 (partial / stored.name).write_bytes(stored.jpeg)
             for file, record in zip(files, stored.records, strict=True):
@@ -73,8 +76,15 @@ def build_set(
     return written
 
 
+def read_level(folder: Path, level: str) -> list[LabelledImage]:
+    """A built set's images, in their order."""
+    path = folder / f"{level}.jsonl"
+    images = [parse_line(line, str(path)) for line in path.read_text("utf-8").splitlines()]
+    return [replace(image, path=folder / image.name) for image in images]
+
+
 def _run_in_order(
-    jobs: Sequence[Job], folder: Path, workers: int
+    jobs: Iterable[Job], folder: Path, workers: int
 ) -> Generator[Stored | InputError | None, None, None]:
     if workers <= 1:
         yield from (_run(job, number, folder) for number, job in enumerate(jobs))

@@ -1,10 +1,11 @@
 """The sets of the corpus, in the order in which they are built."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from . import pdf_pages, photos, receipts, scans
+from . import generated, pdf_pages, photos, receipts, scans
 from .building import Job
 
 
@@ -15,7 +16,7 @@ class Recipe(NamedTuple):
         count: the number of images at full size; None for a set that is always built whole.
     """
 
-    jobs: Callable[[Path, int], list[Job]]
+    jobs: Callable[[Path, int], Iterable[Job]]
     count: int | None
 
 
@@ -25,4 +26,7 @@ SETS = {
     "backgrounds": Recipe(photos.background_jobs, 1800),
     "scans": Recipe(scans.jobs, 700),
     "cartons": Recipe(photos.carton_jobs, 900),
+    "signs": Recipe(partial(generated.jobs, "signs"), 2500),
+    "pages": Recipe(partial(generated.jobs, "pages"), 3000),
+    "crops": Recipe(partial(generated.jobs, "crops"), 1500),
 }

@@ -63,8 +63,9 @@ def words_and_lines(glyphs: Glyphs, suspect: Mask, graphics: Pixels) -> tuple[Pi
     word_of, is_overprinted = _join_glyphs(glyphs, is_unspaced)
     members = _members(word_of)
     texts = ["".join(glyphs.chars[each]) for each in members]
-    # The largest glyph, the first of equals, is the least likely to be raised or lowered.
-    main = np.array([each[glyphs.em[each].argmax()] for each in members])
+    # The largest glyph in the largest font is the least likely to be an accent or an index.
+    rank = glyphs.em + 0.01 * np.sqrt(bounds_area(glyphs.tight))
+    main = np.array([each[rank[each].argmax()] for each in members])
     em, baseline = glyphs.em[main], glyphs.origin[main, 1]
     tight = group_bounds(glyphs.tight, word_of)
     boxes = with_margin(tight, baseline, em)
