@@ -1,6 +1,5 @@
 """Running a set's jobs on all cores, and writing the set whole or not at all."""
 
-import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack, closing
@@ -14,7 +13,7 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
-from ..files import replacing
+from ..files import path_from, replacing
 from ..formats.annotations import LabelledImage, Region
 from ..formats.jsonl import parse_line, to_line
 from .samples import Sample, to_jpeg
@@ -108,7 +107,7 @@ def _run(job: Job, number: int, folder: Path) -> Stored | InputError | None:
         return None
     name, jpeg = f"{number:06}.jpg", None
     if sample.original:
-        name = Path(os.path.relpath(sample.original, folder.resolve())).as_posix()
+        name = path_from(folder.resolve(), sample.original)
     else:
         jpeg = to_jpeg(sample.pixels)
     images = (

@@ -201,7 +201,9 @@ def _spaces(line: Row) -> tuple[Mask, Mask]:
         least_space = max(min(0.68 * space, 0.6 * line.em), 0.2 * line.em)
     else:
         # Only stops, narrow letters and a typewriter's leave wide gaps inside a word.
-        is_full = np.minimum(line.heights, line.clusters[:, 2] - line.clusters[:, 0]) > 0.3 * line.em
+        is_full = (
+            np.minimum(line.heights, line.clusters[:, 2] - line.clusters[:, 0]) > 0.3 * line.em
+        )
         is_close_set = len(line.gaps) > 3 and np.median(line.gaps) < 0.125 * line.em
         most_inside = 0.2 * line.em
         least_space = np.where(is_full[1:] & is_full[:-1] & is_close_set, 0.26, 0.55) * line.em
