@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .conda/bin
 DEMO := output/demo
+LOWEST := output/lowest
 # `make env DEVICE=cpu` or `DEVICE=cuda` forces a build. Otherwise the one in .conda/ stays, and a
 # new one suits the machine.
 BUILT := $(shell cat .conda/.created 2>/dev/null)
 DEVICE := $(BUILT)
 
-.PHONY: env test demo other-build
+.PHONY: env test test-lowest demo other-build
 
 env: .conda/.installed
 
@@ -25,6 +26,13 @@ test: env
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
+
+# A fresh base install, with the lowest version of each dependency that pyproject.toml admits.
+test-lowest: env
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --only-binary :all: --requirements pyproject.toml
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --no-deps .
+	$(LOWEST)/bin/python -I .ci/detect_once.py
 
 demo: env
 	rm -rf $(DEMO)

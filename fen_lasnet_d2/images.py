@@ -14,11 +14,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
 
 from . import pdf
 from .errors import InputError
-from .files import replacing
 from .headers import exif_orientation, open_image, page_frames, without_pillows_limit
 from .rgb import array_to_rgb, pillow_to_rgb
 
@@ -42,7 +40,6 @@ ORIENTATIONS = {
     8: (True, False, True),
 }
 
-_MARK = "made by fen-lasnet"
 _HUGE_PIXELS = 64_000_000
 _JPEG_START = b"\xff\xd8\xff"
 
@@ -210,23 +207,6 @@ def name_of(source: ImageSource | None) -> str | None:
 def read_image(source: ImageSource) -> Pixels:
     """(height, width, 3) RGB, as displayed."""
     return Picture(source).pixels()
-
-
-def write_image(path: Path, pixels: Pixels) -> None:
-    """Save RGB pixels as JPEG or PNG, by the suffix, and mark the file as ours."""
-    marks = PngInfo()
-    marks.add_text("comment", _MARK)
-    kind = "PNG" if path.suffix.lower() == ".png" else "JPEG"
-    with replacing(path) as partial:
-        Image.fromarray(pixels).save(
-            partial, kind, quality=92, compress_level=1, comment=_MARK, pnginfo=marks
-        )
-
-
-def is_ours(path: Path) -> bool:
-    """Whether `write_image` made this file, so that replacing it loses nothing."""
-    with path.open("rb") as file:
-        return _MARK.encode() in file.read(128)
 
 
 def resize(pixels: Pixels, size: tuple[int, int]) -> Pixels:

@@ -1,5 +1,6 @@
 """Pictures with known words in them, and an independent way to score what is found."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -67,6 +68,10 @@ def exif(orientation):
     tags = Image.Exif()
     tags[0x0112] = orientation
     return tags
+
+
+def records(text):
+    return [json.loads(line) for line in text.splitlines()]
 
 
 def python(*arguments, **options):

@@ -1,27 +1,32 @@
 """`fen-lasnet detect`"""
 
+import errno
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
+from ..detections import Detections
 from ..errors import InputError
-from ..files import is_occupied
-from ..formats import jsonl
+from ..files import checksum, file_checksum
 from ..formats.annotations import LabelledImage
-from ..formats.writing import FILE_FOR_EACH_IMAGE, OUTPUT_FORMATS, check_output, write_set
+from ..formats.writing import OUTPUT_FORMATS, check_name, is_folder
 from ..inference.detector import PRECISIONS, TextDetector
 from ..memory import share_one_heap
+from ..saving import page_name
+from ..zoo.folder import SETTINGS, WEIGHTS
 from .console import fraction, positive, printable, progress, say
-from .inputs import Inputs
-from .journal import read_journal
-from .pictures import save_drawing
+from .inputs import Input, Inputs
+from .outputs import Output, open_output
+from .pictures import CropFolder, save_drawing
 from .processes import Processes, is_under_torchrun
 
 _MOST_STREAMS = 8
@@ -29,7 +34,12 @@ _MOST_STREAMS = 8
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", metavar="INPUT", help="image files, or folders to search")
+    add(
+        "inputs",
+        nargs="+",
+        metavar="INPUT",
+        help="images, PDFs, folders to search, or - to read standard input",
+    )
     add("--model", default="words", help="a shipped model or a model folder (default: words)")
     add("--long-side", type=positive, metavar="N", help="look only at this size")
     add(
@@ -42,7 +52,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--crops", type=Path, metavar="DIR", help="save each word, straightened")
     again = parser.add_mutually_exclusive_group()
     again.add_argument("--resume", action="store_true", help="go on with an unfinished --output")
-    again.add_argument("--overwrite", action="store_true", help="replace an earlier --output")
+    again.add_argument(
+        "--overwrite", action="store_true", help="replace earlier results that nobody has edited"
+    )
     add("--device", default="cpu", help="cpu (the default), cuda, or torch for PyTorch on the CPU")
     add("--threads", type=positive, default=0, metavar="N", help="cores to use (default: all)")
     add("--precision", choices=PRECISIONS, default="auto")
@@ -50,8 +62,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     share_one_heap()
-    with closing(_join_processes()) as processes:
-        return _run(options, processes)
+    with closing(_join_processes()) as processes, ExitStack() as cleanup:
+        return _run(options, processes, cleanup)
 
 
 def _join_processes() -> Processes:
@@ -67,90 +79,97 @@ def _streams(threads: int) -> int:
     return min(max((threads or cv2.getNumberOfCPUs()) // 2, 1), _MOST_STREAMS)
 
 
-def _run(options: Namespace, processes: Processes) -> int:
-    inputs = Inputs(options.inputs, [folder for folder in (options.draw, options.crops) if folder])
-    threads = processes.threads(options.threads)
-    if several := options.inputs[1:] or os.path.isdir(options.inputs[0]):
-        cv2.setNumThreads(1)  # The images fill the cores already.
-        sys.setswitchinterval(1e-4)  # Otherwise the network idles while its caller awaits the GIL.
+def _run(options: Namespace, processes: Processes, cleanup: ExitStack) -> int:
+    inputs = Inputs(options.inputs, _own_paths(options))
     try:
         with processes.preparing():
-            journal = _journal_path(options) if processes.is_main else None
-            detector = TextDetector(
-                options.model,
-                processes.device(options.device),
-                threshold=options.threshold,
-                long_side=options.long_side,
-                short_sides=options.short_sides,
-                threads=threads,
-                streams=_streams(threads) if several else 1,
-                precision=options.precision,
-            )
-            earlier = read_journal(journal) if journal and options.resume else ()
-            done = {os.path.abspath(image.name): bool(image.error) for image in earlier}
+            detector = _load_detector(options, processes, inputs)
+            output = Output()
+            if processes.is_main:
+                settings = _settings(options, detector) if options.output else {}
+                output = open_output(options, inputs, settings, cleanup)
     except InputError as error:
         options.wrong_call(printable(error))
 
-    failed = any(done.values())
-    todo = (item for item in inputs if os.path.abspath(_name(item)) not in done)
-    process = partial(_process, detector, inputs, options)
-    results = processes.share(partial(detector.in_parallel, process), todo)
-    if journal:
-        journal.parent.mkdir(parents=True, exist_ok=True)
-    sink = journal.open("a" if options.resume else "w") if journal else nullcontext(sys.stdout)
-    with sink as file, closing(results):
+    todo = (item for item in inputs if item.error or not output.has(item))
+    work = partial(detector.in_parallel, _Worker(detector, inputs, options))
+    failed = False
+    with closing(processes.share(work, todo)) as results:
         for image in progress(results):
-            print(jsonl.to_line(image) + "\n", end="", file=file, flush=True)
+            output.add(image)
             if image.error:
                 failed = True
-                say(f"error: {image.name}: {image.error}")
-
-    if journal and journal != options.output:
-        named = {inputs.short_name(i.name): i for i in read_journal(journal) if not i.error}
-        found = [replace(image, name=name, path=Path(image.name)) for name, image in named.items()]
-        write_set(found, options.format, options.output, True, options.overwrite)
-        journal.unlink()
+                page = f"page {image.page}: " if image.page else ""
+                say(f"error: {image.name}: {page}{image.error}")
+    output.finish()
+    for line in chain(inputs.closing_lines(), output.closing_lines()):
+        say(line)
     return int(failed)
 
 
-def _journal_path(options: Namespace) -> Path | None:
-    """JSON lines are their own journal. Other formats are written from one at the end."""
-    output: Path | None = options.output
-    if output is None:
-        if options.format != "jsonl" or options.resume:
-            raise InputError(f"{'--resume' if options.resume else '--format'} needs --output")
-        return None
-    if output.is_file() and any(os.path.isfile(p) and output.samefile(p) for p in options.inputs):
-        raise InputError("is an input", output)
-    if options.format == "jsonl":
-        if is_occupied(output) and output.is_file() and not (options.resume or options.overwrite):
-            raise InputError("exists; pass --resume to go on with it, or --overwrite", output)
-        check_output(output, options.format, overwrite=True)
-        return output
-    check_output(output, options.format, options.overwrite)
-    is_folder = options.format in FILE_FOR_EACH_IMAGE and output.suffix.lower() != ".zip"
-    journal = output / ".unfinished.jsonl" if is_folder else Path(f"{output}.unfinished")
-    if is_occupied(journal) and not (options.resume or options.overwrite):
-        raise InputError("is unfinished; pass --resume to go on with it, or --overwrite", output)
-    return journal
+def _own_paths(options: Namespace) -> list[Path]:
+    """Where only this job writes. A folder of labels may be the folder of images too."""
+    paths = [folder for folder in (options.draw, options.crops) if folder]
+    if options.output and not is_folder(options.output, options.format):
+        paths.append(options.output)
+    return paths
 
 
-def _name(item: str | InputError) -> str:
-    return item if isinstance(item, str) else str(item.place)
+def _load_detector(options: Namespace, processes: Processes, inputs: Inputs) -> TextDetector:
+    threads = processes.threads(options.threads)
+    if several := inputs.arguments[1:] or os.path.isdir(inputs.arguments[0]):
+        cv2.setNumThreads(1)  # The images fill the cores already.
+        sys.setswitchinterval(1e-4)  # Otherwise the network idles while its caller awaits the GIL.
+    return TextDetector(
+        options.model,
+        processes.device(options.device),
+        threshold=options.threshold,
+        long_side=options.long_side,
+        short_sides=options.short_sides,
+        threads=threads,
+        streams=_streams(threads) if several else 1,
+        precision=options.precision,
+    )
 
 
-def _process(
-    detector: TextDetector, inputs: Inputs, options: Namespace, item: str | InputError
-) -> LabelledImage:
-    try:
-        if isinstance(item, InputError):
-            raise item
-        found = detector(item)
-        name = inputs.short_name(item)
+def _settings(options: Namespace, detector: TextDetector) -> dict[str, Any]:
+    """What must stay the same within one output. A job may move to another device."""
+    model = "".join(file_checksum(detector.folder / name) for name in (SETTINGS, WEIGHTS))
+    return {
+        "--model": f"checksum {checksum(model.encode())}",
+        "--threshold": detector.search.threshold,
+        "--long-side": options.long_side or "none",
+        "--short-sides": list(options.short_sides) or "none",
+    }
+
+
+class _Worker:
+    """From one input to its record, and its pictures. Several threads call it at once."""
+
+    def __init__(self, detector: TextDetector, inputs: Inputs, options: Namespace) -> None:
+        self._detector, self._inputs, self._options = detector, inputs, options
+        self._crops = CropFolder(options.crops) if options.crops else None
+
+    def __call__(self, item: Input) -> LabelledImage:
+        try:
+            return replace(self._detect(item).to_labels(), name=item.name, page=item.page)
+        except InputError as error:
+            cause = error.cause
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            cause = f"its picture cannot be saved: {error.strerror or error}"
+        return LabelledImage(item.name, [], error=cause, page=item.page)
+
+    def _detect(self, item: Input) -> Detections:
+        if item.error:
+            raise InputError(item.error)
+        options, name, path = self._options, self._inputs.short_name(item.name), Path(item.name)
+        check_name(LabelledImage(name, [], path, page=item.page), options.format, options.output)
+        found = self._detector(item.source)
+        name = page_name(name, item.page)
         if options.draw:
-            save_drawing(options.draw / name, np.asarray(found.draw()), Path(item))
-        for number, crop in enumerate(found.crops() if options.crops else ()):
-            save_drawing(options.crops / f"{name}-{number:04d}.png", crop, Path(item))
-        return found.to_labels()
-    except InputError as error:
-        return LabelledImage(_name(item), [], error=error.cause)
+            save_drawing(options.draw / name, np.asarray(found.draw()), path)
+        if self._crops:
+            self._crops.save(name.removesuffix(".png") if item.page else name, found.crops())
+        return found

@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 import subprocess
@@ -8,7 +7,7 @@ import zipfile
 from functools import partial
 
 import pytest
-from helpers import exif, hmean, sign
+from helpers import exif, hmean, records, sign
 from PIL import Image
 
 from fen_lasnet_d2.formats.reading import read_set
@@ -30,10 +29,6 @@ def many(tmp_path, photos):
     for number in range(120):
         os.link(photos / "a/x.jpg", tmp_path / f"many/{number}.jpg")
     return tmp_path / "many"
-
-
-def records(text):
-    return [json.loads(line) for line in text.splitlines()]
 
 
 def test_bad_files_get_a_line_and_the_rest_are_done(tmp_path, photos, command):

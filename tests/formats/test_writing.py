@@ -6,6 +6,7 @@ import shapely
 from helpers import blank_image
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from pycocotools.coco import COCO
 
 from fen_lasnet_d2.errors import InputError
@@ -59,6 +60,19 @@ def test_polygons_and_decimals_survive(tmp_path, images, name):
     assert contents(read_set(tmp_path / name).images) == contents(images)
 
 
+@pytest.mark.parametrize("name", ["coco.json", "paddle.txt", "labelme"])
+def test_a_page_is_saved_as_a_picture_for_labelling_tools(tmp_path, images, name):
+    path = tmp_path / "photos/scan.tif"
+    blank_image(path, save_all=True, append_images=[Image.new("RGB", (95, 50))])
+    for page, size in ((1, (100, 60)), (2, (95, 50))):
+        images.append(LabelledImage("scan.tif", [Region(QUAD)] * page, path, size, page=page))
+    write_set(images, name.split(".")[0], tmp_path / "out" / name)
+    back = read_set(tmp_path / "out" / name)
+    assert (len(back.images), back.problems) == (6, [])
+    (second,) = (image for image in back.images if image.path.name == "scan.tif-page0002.png")
+    assert (len(second.regions), Image.open(second.path).size) == (2, (95, 50))
+
+
 def test_pycocotools_reads_our_coco(tmp_path, images):
     write_set(images, "coco", tmp_path / "a.json")
     index = COCO(tmp_path / "a.json")
@@ -73,7 +87,7 @@ def test_names_cannot_lead_out_of_the_output(tmp_path):
 
 def test_corrected_labels_are_not_overwritten(tmp_path, images):
     (tmp_path / "photos/y.json").write_text("mine")
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="choose another --output"):
         write_set(images, "labelme", tmp_path / "photos")
     assert [path.read_text() for path in tmp_path.rglob("*.json")] == ["mine"]
 
