@@ -20,6 +20,8 @@ _WRAPPINGS = (
     "({})", "“{}”", '"{}"', "\u2018{}\u2019", "«{}»", "[{}]", "“{}", "{}.”", '{},"', "({}", "{}).",
     "{}\u2019s", "{}...", "{}*", "{}-", "'{}'", "#{}",
 )  # fmt: skip
+# Thai runs are long, and are cut where no vowel or tone is parted from its consonant.
+_PIECE = re.compile(".{0,23}[^\u0e40-\u0e44][\u0e30-\u0e3a\u0e47-\u0e4e]*")
 _LONE = ("-", "\u2013", "—", "&", "=", "+", "/", "a", "I", "A", "x")
 
 
@@ -48,9 +50,9 @@ class Author:
         return tokens.figure(self.rng) if self.rng.random() < 0.1 else self.word()
 
     def character(self) -> str:
-        if self.script.square:
-            return self.word()[0]
-        return tokens.characters(self.rng)()
+        """A letter or a digit. A dash with no text near it would be no more than a bar."""
+        found = self.word()[0] if self.script.square else tokens.characters(self.rng)()
+        return found if found.isalnum() else self.character()
 
     def prose(self) -> str:
         """The next word of running text, with its punctuation."""
@@ -98,5 +100,4 @@ def _running_text(path: Path, script: Script) -> list[str]:
     words = unicodedata.normalize("NFC", html.unescape(re.sub("<[^>]*>", " ", body))).split()
     if not script.spaced:
         return [piece for word in words for piece in re.findall(r".\w?\W*", word)]
-    # A Thai run may be cut only before a consonant.
-    return [p for word in words for p in re.findall(".{1,24}[\u0e30-\u0e3a\u0e47-\u0e4e]*", word)]
+    return [piece for word in words for piece in _PIECE.findall(word)]

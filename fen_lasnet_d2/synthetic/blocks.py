@@ -199,13 +199,13 @@ def vertical(column: Column, top: float) -> float:
     room = (column.sheet.height - top) / pen.size / pitch - 0.3
     count = int(min(room, rng.uniform(6, 36) if square else 11))
     for x in np.arange(column.right - 0.6 * pen.size, column.left + 0.6 * pen.size, -step).tolist():
-        text = "" if square else pick(rng, (author.word(), tokens.references(rng)())).upper()
+        text = "" if square else author.term().upper()
         length = pick(rng, (count, count, count, round(rng.random() * count))) if square else count
         while square and len(text) < length:
             text += author.prose()
         letters = "".join(c for c in text if c.isalnum() or c in "\u3001\u3002\uff0c")
         column.sheet.write_column(pen.column(letters[: max(length, 0)], pitch), pen, x, top)
-    return top + max(count, 1) * pitch * pen.size
+    return top + (max(count, 1) * pitch + APART) * pen.size
 
 
 def figure(column: Column, top: float) -> float:

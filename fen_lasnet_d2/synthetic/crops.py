@@ -5,7 +5,7 @@ from dataclasses import replace
 from . import tokens
 from .chance import log_uniform, pick, pick_weighted
 from .pages import Page
-from .pens import Line, Pen
+from .pens import Line
 from .sheets import Sheet
 from .studio import Studio
 from .vocabulary import CASES
@@ -29,13 +29,13 @@ def crop(studio: Studio, largest: tuple[int, int]) -> Page:
 def _content(studio: Studio, em: float, measure: float) -> Line:
     rng, author = studio.rng, studio.author()
     kind, case = pick_weighted(rng, _CONTENTS), pick(rng, CASES)
-    pen: Pen = studio.pen(author.script, em, {"text": 1} if kind == "character" else _LETTERINGS)
+    pen = studio.pen(author.script, em, {"text": 1} if kind == "character" else _LETTERINGS)
     if kind == "line":
         return pen.fill(author.prose, min(rng.uniform(6, 35) * em, measure))
     if kind == "word" and author.script.alphabetic and rng.random() < 0.1:
         pen = replace(pen, tracking=rng.uniform(0.05, 0.5))
-    if kind == "character":  # A dash that fills the picture is no more than a bar.
-        return pen.line("".join(filter(str.isalnum, author.character())))
+    if kind == "character":
+        return pen.line(author.character())
     if kind == "code":
         return pen.line(tokens.long_code(rng, round(measure / em / 0.6)))
     return pen.line(tokens.figure(rng) if kind == "figure" else case(author.word()))

@@ -33,30 +33,32 @@ _SYSTEM_FOLDERS = (
 # These are matched with "folder/file". The first map letters to pictures, or are too faint.
 _UNSUITABLE = re.compile(
     "symbol|ding|math|emoji|icon|awesome|D050000L|initials|keyboard|barcode|weather|semaphor|"
-    "hairline|thin(?!g)|(extra|ultra)-?light|unifont_|StoryTime|^drm/|^fetamont/",
+    "hairline|thin(?!g)|(extra|ultra)-?light|unifont_|StoryTime|loopy|logix|^drm/|^fetamont/",
     re.IGNORECASE,
 )
 _HAND = re.compile(
-    "(?<!tran)script(?!s)|hand|comic|breip|bwht|dkg|ecolier|humor|kristi|sjfonts|tomson|miama|"
-    "leckerli|marker|brush|casual|femke|graphlite|slogantype|chancery|z003|punknova|nanumpen",
+    "(?<!tran)script(?!s)|hand(?!med)|comic|breip|bwht|dkg|ecolier|humor|kristi|sjfonts|tomson|miama|"
+    "leckerli|marker|brush|casual|graphlite|slogantype|chancery|z003|punknova|nanumpen",
     re.IGNORECASE,
 )
 _DISPLAY = re.compile(
     "aenigma|qualitype|dustin|slavonic|yfonts|missaali|aboensis|lobster|bebas|cyklop|slabone|"
-    "sketch|staypuft|cinzel|poiret|almendra|smiley|black|heavy|outline|shadow|unifont",
+    "sketch|femke|uncial|staypuft|cinzel|poiret|almendra|smiley|black|heavy|outline|shadow|unifont",
     re.IGNORECASE,
 )
 # Most documents are set in a few designs, which these fonts are or imitate.
 _EVERYDAY = re.compile(
-    "liberation|nimbus|arial|helvet|times|courier|carlito|calibri|dejavu|roboto|opensans|cmun|"
+    "liberation|nimbus|arial|helvet|times|courier|carlito|calibri|dejavu|roboto|opensans|^cmun|"
     "notos(ans|erif)(cjk|arabic|hebrew|thai|bengali|devanagari)?-|naskh",
     re.IGNORECASE,
 )
 _SLANTED = re.compile("ital|obli|slant", re.IGNORECASE)
 _PROBE, _PROBE_SIZE = "AEHKNOSZ2357", 24
-# The least likeness to the built-in font's letters, for an ordinary face and for any.
-_ORDINARY, _READABLE = 0.6, 0.42
-_SURVEY_VERSION = 1
+# The least likeness to the built-in font's letters. Leaning and handwritten ones need half.
+_READABLE = 0.42
+# The least advance of an H in its own heights, and the least share of its box that is ink.
+_NARROWEST, _FAINTEST = 0.45, 0.13
+_SURVEY_VERSION = 3
 
 
 class Font(NamedTuple):
@@ -116,7 +118,7 @@ def _choices(folders: Folders, script: Script, face: Face) -> tuple[list[Font], 
         min(sizes[font.family] ** 0.3, 2)
         / sizes[font.family]
         * (0.3 if font.slanted else 1)
-        * (4 if _EVERYDAY.search(Path(font.path).name) else 1)
+        * (6 if _EVERYDAY.search(Path(font.path).name) else 1)
         for font in fonts
     ]
     return fonts, np.cumsum(weights)
@@ -138,15 +140,15 @@ def _examine(path: str) -> Font | None:
     face: Face = "hand" if _HAND.search(name) else "display" if _DISPLAY.search(name) else "text"
     slanted, scale = bool(_SLANTED.search(style)), 1.0
     if LATIN.name in scripts:
-        likeness = _likeness(path)
-        if likeness < _READABLE * (0.5 if face == "hand" or slanted else 1):
+        if _likeness(path) < _READABLE * (0.5 if face == "hand" or slanted else 1):
             return None
         narrow, wide = (glyph(path, _PROBE_SIZE, c) for c in "iH")
         if face == "text" and narrow.advance == wide.advance:
             face = "mono"
-        elif face == "text" and likeness < _ORDINARY and not slanted:
-            face = "display"
-        capital = cv2.boundingRect(wide.ink)[3] / _PROBE_SIZE
+        _, _, width, height = cv2.boundingRect(wide.ink)
+        if wide.advance < _NARROWEST * height or wide.ink.sum() < _FAINTEST * 255 * width * height:
+            return None
+        capital = height / _PROBE_SIZE
         scale = min(max(capital, 0.62), 0.76) / capital
     first_word = re.split(r"[\s\d-]", family + " ")[0].lower()
     return Font(path, first_word, face, scripts, slanted, scale) if scripts else None

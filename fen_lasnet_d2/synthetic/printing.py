@@ -19,6 +19,7 @@ from .sheets import Sheet
 from .studio import Studio
 
 _SCHEMES = {"white": 10, "paper": 5, "dark": 2, "any": 2, "faint": 1, "same brightness": 0.4}
+_BAND_SCHEMES = {"paper": 2, "dark": 2, "any": 3, "faint": 1, "same brightness": 0.5}
 _DELICATE = ("faint", "same brightness")
 _FINISHES = {"clean": 7, "photographed": 9, "copied": 2, "faded": 1, "bilevel": 2.5}
 # Smaller type does not survive being copied or thresholded.
@@ -30,7 +31,7 @@ def print_page(studio: Studio, page: Page) -> Scene:
     rng, sheet = studio.rng, page.sheet
     size, ink = (sheet.width, sheet.height), sheet.ink
     scheme, finish = pick_weighted(rng, _SCHEMES), pick_weighted(rng, _FINISHES)
-    banded = bool(page.bands) and rng.random() < 0.2
+    banded = bool(page.bands) and rng.random() < 0.15
     delicate = banded or scheme in _DELICATE
     if finish != "clean" and (delicate or page.type_size < _SMALLEST_WORN):
         finish = "photographed"
@@ -44,7 +45,7 @@ def print_page(studio: Studio, page: Page) -> Scene:
     for band in page.bands if banded else ():
         if rng.random() < 0.6:
             left, top, right, bottom = (round(edge) for edge in band)
-            tints = _colours(rng, pick(rng, list(_SCHEMES)))
+            tints = _colours(rng, pick_weighted(rng, _BAND_SCHEMES))
             for canvas, tint in zip((ground, paints), tints, strict=True):
                 cv2.rectangle(canvas, (left, top), (right, bottom), tint, -1)
     unsure: list[Region] = []
