@@ -24,9 +24,12 @@ class PageChoice(NamedTuple):
 
     def locate(self) -> tuple[PdfSource, int] | None:
         """The document and the page's number, if it has that many."""
-        is_packed = self.path.suffix == ".gz"
-        source = gzip.decompress(self.path.read_bytes()) if is_packed else self.path
-        numbers = shuffled(range(1, page_count(source) + 1), self.seed, self.path.name)
+        try:
+            is_packed = self.path.suffix == ".gz"
+            source = gzip.decompress(self.path.read_bytes()) if is_packed else self.path
+            numbers = shuffled(range(1, page_count(source) + 1), self.seed, self.path.name)
+        except (OSError, EOFError, zlib.error, InputError) as error:
+            raise InputError(getattr(error, "cause", str(error)), self.path) from None
         return (source, numbers[self.rank]) if self.rank < len(numbers) else None
 
 

@@ -32,6 +32,7 @@ _BUSY = 15
 
 def carton_jobs(root: Path, seed: int) -> list[Job]:
     paths = shuffled(find_photos(root / "unlabelled/cartons"), seed)
+    teacher.require()
     return [partial(_label_carton, path) for path in paths]
 
 
@@ -40,6 +41,7 @@ def background_jobs(root: Path, seed: int) -> list[Job]:
         (shuffled(find_photos(root / "backgrounds" / name), seed), weight)
         for name, weight in _BACKGROUND_WEIGHTS.items()
     )
+    teacher.require()
     return [partial(_label_background, path) for path in paths]
 
 

@@ -33,6 +33,7 @@ def jobs(root: Path, seed: int) -> list[Job]:
     choices = interleaved(
         (page_choices(paths, _MOST_PAGES_EACH, seed), weight) for paths, weight in sources
     )
+    teacher.require()
     return [partial(_label, choice) for choice in choices]
 
 

@@ -25,6 +25,11 @@ def direction_classifier() -> DirectionClassifier:
     return DirectionClassifier(threads=1)
 
 
+def require() -> None:
+    """Fail once, before a set is begun, and not for each of its images."""
+    detector()
+
+
 def line_cores(probability: Array) -> tuple[Array, Array]:
     """The (N, 5) boxes of the lines' shrunk cores, and a score for each.
 
