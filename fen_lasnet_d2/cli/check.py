@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
-from ..formats.annotations import LabelledImage, LabelledSet, Problem
+from ..formats.annotations import LabelledImage, LabelledSet, Problem, count_categories
 from ..formats.reading import inspect_set
 from ..formats.writing import contained
 from ..geometry.boxes import enclosing_boxes
 from ..images import Picture
 from ..rendering import GREEN, GREY, draw_outlines
+from ..saving import page_name
 from .console import add_set_arguments, printable, progress
 from .pictures import save_drawing
 
@@ -38,12 +39,12 @@ def run(options: Namespace) -> int:
 def _decode(image: LabelledImage, draw: Path | None) -> None:
     """Only decoding shows that a file is cut off."""
     if image.path and not draw:
-        Picture(image.path).resized((1, 1))
+        Picture(image.path, image.page).resized((1, 1))
     elif image.path and draw:
-        pixels = Picture(image.path).pixels().copy()
+        pixels = Picture(image.path, image.page).pixels().copy()
         for ignore, colour in ((True, GREY), (False, GREEN)):
             draw_outlines(pixels, (r.polygon for r in image.regions if r.ignore == ignore), colour)
-        save_drawing(draw / contained(image.name), pixels, image.path)
+        save_drawing(draw / contained(page_name(image.name, image.page)), pixels, image.path)
 
 
 def _summary(labelled: LabelledSet) -> list[str]:
@@ -55,8 +56,13 @@ def _summary(labelled: LabelledSet) -> list[str]:
         f"images: {len(labelled.images)} ({empty} without text)",
         f"boxes: {len(regions)} ({len(cared)} cared for, {len(regions) - len(cared)} don't-care)",
     ]
+    if counts := count_categories(image.regions for image in labelled.images):
+        if unclassed := len(cared) - counts.total():
+            counts["(no class)"] = unclassed
+        lines.append("classes: " + ", ".join(f"{name} {n}" for name, n in counts.most_common()))
     if cared:
         spread = np.percentile(enclosing_boxes(cared)[:, 2:4].min(axis=1), (0, 10, 50, 90, 100))
         heights = "least {:.0f}, 10% {:.0f}, median {:.0f}, 90% {:.0f}, most {:.0f}".format(*spread)
         lines.append(f"text height in pixels: {heights}")
+    lines += [f"note: {note}" for note in labelled.notes]
     return [*lines, f"problems: {len(labelled.problems)}"]

@@ -1,93 +1,111 @@
-"""COCO JSON, with the polygon in `segmentation`, don't-care in `iscrowd`, and `text`."""
+"""COCO JSON, as COCO, CVAT, Roboflow, COCO-Text and TextOCR write it."""
 
-import contextlib
-import io
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-import cv2
 import numpy as np
 
 from ..errors import InputError
-from ..geometry.boxes import Array, bounds, bounds_to_quads, signed_area
-from .annotations import LabelledImage, Region, plain_numbers
+from ..geometry.boxes import bounds, signed_area
+from .annotations import LabelledImage, Region, count_categories, plain_numbers
+from .coco_outlines import outline
+from .fields import to_flag, to_name, to_score, to_size, to_text
+from .problems import explaining_errors
+
+__all__ = ["is_document", "outline", "read_document", "write_document"]
+
+_TEXT_KEYS = ("text", "transcription", "utf8_string")
+_ONLY_CLASS = "text"
 
 
 def is_document(document: Any) -> bool:
-    return isinstance(document, dict) and {"images", "annotations"} <= document.keys()
+    keys = document.keys() if isinstance(document, dict) else set()
+    return {"images", "annotations"} <= keys or {"imgs", "anns"} <= keys
 
 
 def read_document(document: Any, place: str) -> Iterator[LabelledImage]:
-    from pycocotools.coco import COCO
-
-    index = COCO()
-    index.dataset = document
-    with contextlib.redirect_stdout(io.StringIO()):
-        index.createIndex()
-    if unknown := index.imgToAnns.keys() - index.imgs.keys():
-        raise InputError(f"annotations name image {min(unknown)!r}, which is not listed", place)
-    if len(index.imgs) < len(document["images"]):
-        raise InputError("two images have the same id", place)
+    if "anns" in document:
+        entries, notes = list(document["imgs"].values()), list(document["anns"].values())
+    else:
+        entries, notes = document["images"], document["annotations"]
     root = document["info"].get("image_root") if isinstance(document.get("info"), dict) else None
-    for image_id, entry in index.imgs.items():
-        regions = []
-        for note in index.imgToAnns[image_id]:
-            region = Region.labelled(
-                outline(note),
-                str(note.get("text") or ""),
-                f"{place}: annotation {note['id']}",
-                ignore=bool(note.get("iscrowd")),
-            )
-            region.score = note.get("score")
-            regions.append(region)
-        size = (int(entry["width"]), int(entry["height"])) if entry.get("width") else None
-        path = Path(place).parent / root / entry["file_name"] if root else None
-        yield LabelledImage(entry["file_name"], regions, path, size)
+    images = {}
+    for entry in entries:
+        name = to_name(entry["file_name"])
+        path = Path(place).parent / root / name if root else None
+        size = to_size(entry.get("width"), entry.get("height"))
+        images[str(entry["id"])] = LabelledImage(name, [], path, size)
+    if len(images) < len(entries):
+        raise InputError("two images have the same id", place)
+
+    names = _class_names(document.get("categories") or [], notes)
+    for number, note in enumerate(notes, 1):
+        where = f"{place}: annotation {note.get('id', number)}"
+        with explaining_errors(where, "coco"):
+            if str(note["image_id"]) not in images:
+                raise InputError(f"names image {note['image_id']!r}, which is not listed")
+            region = _to_region(note, where)
+            region.category = names.get(str(note.get("category_id")), "")
+            images[str(note["image_id"])].regions.append(region)
+    yield from images.values()
 
 
-def outline(note: dict[str, Any]) -> Array:
-    parts = note.get("segmentation")
-    if isinstance(parts, dict):
-        from pycocotools import mask
+def _class_names(categories: list[Any], notes: list[Any]) -> dict[str, str]:
+    """By id. Empty for a set with one category."""
+    used = {str(note["category_id"]) for note in notes if "category_id" in note}
+    # Roboflow lists the project itself as a category, above the real ones.
+    groups = {each.get("supercategory") for each in categories}
+    names = {key: key for key in used} | {
+        str(each["id"]): to_text(each.get("name") or each["id"])
+        for each in categories
+        if str(each["id"]) in used or each.get("name") not in groups
+    }
+    return names if len(set(names.values())) > 1 else {}
 
-        runs = (
-            mask.frPyObjects(parts, *parts["size"]) if isinstance(parts["counts"], list) else parts
-        )
-        rows, columns = np.nonzero(mask.decode(runs))
-        corners = np.column_stack([columns, rows, columns + 1, rows + 1]).astype(np.float64)
-        parts = [bounds_to_quads(corners), []] if len(rows) else None
-    if not parts:
-        x, y, width, height = note["bbox"]
-        return bounds_to_quads(np.array([[x, y, x + width, y + height]], np.float64))[0]
-    points = np.concatenate([np.reshape(part, (-1, 2)) for part in parts])
-    if len(parts) > 1:
-        points = cv2.convexHull(points.astype(np.float32))
-    return points.reshape(-1, 2).astype(np.float64)
+
+def _to_region(note: dict[str, Any], place: str) -> Region:
+    attributes = note.get("attributes")
+    fields = attributes | note if isinstance(attributes, dict) else note
+    text = next(filter(None, (to_text(fields.get(key)) for key in _TEXT_KEYS)), "")
+    # COCO-Text's mark for what cannot be read, and TextOCR's.
+    illegible = note.get("legibility") == "illegible" or ("points" in note and text == ".")
+    ignore = any(to_flag(fields.get(key)) for key in ("iscrowd", "ignore", "difficult"))
+    region = Region.labelled(outline(note), text, place, ignore or illegible)
+    region.score = to_score(note.get("score"))
+    return region
 
 
 def write_document(images: Iterable[LabelledImage], file: TextIO, root: str | None) -> None:
     """`root` leads from the file's folder to the one that the images' names start in."""
+    images = list(images)
+    names = sorted(count_categories(image.regions for image in images)) or [_ONLY_CLASS]
+    ids = {name: number for number, name in enumerate(names, 1)}
     entries: list[dict[str, Any]] = []
     notes: list[dict[str, Any]] = []
     for image_id, image in enumerate(images, 1):
         width, height = image.known_size()
         entries.append({"id": image_id, "file_name": image.name, "width": width, "height": height})
         for region in image.regions:
-            upright = bounds(region.polygon[None])[0]
-            note = {
-                "id": len(notes) + 1,
-                "image_id": image_id,
-                "category_id": 1,
-                "segmentation": [plain_numbers(region.polygon.ravel())],
-                "bbox": plain_numbers(np.concatenate([upright[:2], upright[2:] - upright[:2]])),
-                "area": round(abs(float(signed_area(region.polygon))), 3),
-                "iscrowd": int(region.ignore),
-                "text": region.text,
-            }
-            notes.append(note if region.score is None else note | {"score": region.score})
-    categories = [{"id": 1, "name": "text"}]
+            # A don't-care region holds for every class, so it needs no category of its own.
+            name = region.category or (names[0] if region.ignore else _ONLY_CLASS)
+            category_id = ids.setdefault(name, len(ids) + 1)
+            keys = {"id": len(notes) + 1, "image_id": image_id, "category_id": category_id}
+            notes.append(keys | _to_note(region))
+    categories = [{"id": number, "name": name} for name, number in ids.items()]
     info = {"image_root": root} if root else {}
     document = {"info": info, "images": entries, "annotations": notes, "categories": categories}
     file.write(json.dumps(document))
+
+
+def _to_note(region: Region) -> dict[str, Any]:
+    upright = bounds(region.polygon[None])[0]
+    note = {
+        "segmentation": [plain_numbers(region.polygon.ravel())],
+        "bbox": plain_numbers(np.concatenate([upright[:2], upright[2:] - upright[:2]])),
+        "area": round(abs(float(signed_area(region.polygon))), 3),
+        "iscrowd": int(region.ignore),
+        "text": region.text,
+    }
+    return note if region.score is None else note | {"score": region.score}

@@ -1,55 +1,77 @@
-"""Lines of coordinates and then text: ICDAR 2011, 2013 and 2015, MLT, and Total-Text."""
+"""Lines of a box's coordinates and then text: ICDAR 2011, 2013 and 2015, MLT and RCTW."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import shapely
 
 from ..errors import InputError
 from ..geometry.boxes import Array, bounds, bounds_to_quads, signed_area
-from .annotations import Region
+from .annotations import DONT_CARE, Region
 
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_GAP = r"(?:\s*,\s*|\s+)"
-_UPRIGHT = re.compile(rf"({NUMBER}(?:{_GAP}{NUMBER}){{3}})(?:{_GAP}(.*))?")
-_QUAD = re.compile(rf"({NUMBER}(?:{_GAP}{NUMBER}){{7}})(?:{_GAP}(.*))?")
-# No coordinate is written with a leading zero, but the groups of 250,000 are.
-_POINT = rf"(?!0\d){NUMBER}\s*,\s*(?!0\d){NUMBER}"
-_POLYGON = re.compile(rf"({_POINT}(?:\s*,\s*{_POINT})*)(?:\s*,\s*(.*))?")
+NUMBER = r"[-+]?(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][-+]?\d++)?"
+GAP = r"(?:\s*+,\s*+|\s++)"
+_UPRIGHT = re.compile(rf"({NUMBER}(?:{GAP}{NUMBER}){{3}})(?:{GAP}(.*))?")
+_QUAD = re.compile(rf"({NUMBER}(?:{GAP}{NUMBER}){{7}})(?:{GAP}(.*))?")
 _SCRIPT = re.compile(
     r"(?:Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols)\s*,\s*(.*)"
 )
+_RCTW_TEXT = re.compile(r'([01])\s*,\s*(".*")')
+_SCORE = re.compile(rf"({NUMBER})(?:\s*[,\t]\s*(.*))?")
 
 
-def _split(pattern: re.Pattern[str], line: str, place: str, expected: str) -> tuple[Array, str]:
+def split_line(pattern: re.Pattern[str], line: str, place: str, expected: str) -> tuple[Array, str]:
+    """The pixel coordinates in the pattern's first group, and the text in its second."""
     match = pattern.fullmatch(line)
     if not match:
         raise InputError(f"expected {expected}, not {line[:60]!r}", place)
-    return np.array(match[1].replace(",", " ").split(), np.float64), match[2] or ""
+    numbers = np.array(match[1].replace(",", " ").split(), np.float64)
+    # The first number may be a YOLO class.
+    if "." in match[1] and np.abs(numbers[1:]).max() <= 1 and (numbers % 1).any():
+        raise InputError(f"expected pixels, but {line[:60]!r} holds fractions, as YOLO does", place)
+    return numbers, match[2] or ""
 
 
 def parse_upright(line: str, place: str) -> Region:
-    numbers, text = _split(_UPRIGHT, line, place, 'left, top, right, bottom, "text"')
+    numbers, text = split_line(_UPRIGHT, line, place, 'left, top, right, bottom, "text"')
     if is_quad(line):
         raise InputError("expected an upright box, as in the rest of the set, not a quad", place)
-    if len(text) > 1 and text[0] == text[-1] == '"':
-        text = text[1:-1].replace('\\"', '"')
-    return Region.labelled(bounds_to_quads(bounds(numbers.reshape(1, 2, 2))), text, place)
+    return Region.labelled(bounds_to_quads(bounds(numbers.reshape(1, 2, 2))), unquoted(text), place)
 
 
 def parse_quad(line: str, place: str) -> Region:
-    return Region.labelled(*_split(_QUAD, line, place, "x1,y1,...,x4,y4,text"), place)
+    return Region.labelled(*split_line(_QUAD, line, place, "x1,y1,...,x4,y4,text"), place)
 
 
 def parse_mlt(line: str, place: str) -> Region:
-    numbers, rest = _split(_QUAD, line, place, "x1,y1,...,x4,y4,script,text")
-    return Region.labelled(numbers, rest.partition(",")[2].lstrip(), place)
+    numbers, rest = split_line(_QUAD, line, place, "x1,y1,...,x4,y4,script,text")
+    return Region.labelled(numbers, rest.split(",", 1)[-1].lstrip(), place)
 
 
-def parse_polygon(line: str, place: str) -> Region:
-    numbers, text = _split(_POLYGON, line, place, "x1,y1,...,xn,yn,text")
-    return Region.labelled(numbers, text, place, ignore=text == "#")
+def parse_rctw(line: str, place: str) -> Region:
+    expected = 'x1,y1,...,x4,y4,difficult,"text"'
+    numbers, rest = split_line(_QUAD, line, place, expected)
+    if not (match := _RCTW_TEXT.fullmatch(rest)):
+        raise InputError(f"expected {expected}, not {line[:60]!r}", place)
+    return Region.labelled(numbers, unquoted(match[2]), place, ignore=match[1] == "1")
+
+
+def unquoted(text: str) -> str:
+    return text[1:-1].replace('\\"', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
+
+
+def take_scores(regions: Sequence[Region]) -> None:
+    """If every text starts with a confidence, move it to the score. One alone could be a price."""
+    parts = []
+    for region in regions:
+        match = _SCORE.fullmatch(region.text)
+        if not match or not 0 <= float(match[1]) <= 1:
+            return
+        parts.append((match[1], unquoted(match[2] or "")))
+    if any("." in score for score, _ in parts):
+        for region, (score, text) in zip(regions, parts, strict=True):
+            region.score, region.text, region.ignore = float(score), text, text == DONT_CARE
 
 
 def is_quad(line: str) -> bool:
@@ -60,25 +82,21 @@ def is_upright(line: str) -> bool:
     return not is_quad(line) and _UPRIGHT.fullmatch(line) is not None
 
 
+def is_inside_out(line: str) -> bool:
+    """Whether an upright box ends before it starts, as most do that give a width and height."""
+    match = _UPRIGHT.fullmatch(line)
+    left, top, right, bottom = map(float, re.split(GAP, match[1])) if match else (0, 0, 0, 0)
+    return right < left or bottom < top
+
+
 def is_mlt(line: str) -> bool:
     match = _QUAD.fullmatch(line)
     return bool(match and _SCRIPT.fullmatch(match[2] or ""))
 
 
-def is_long_polygon(line: str) -> bool:
-    """Whether the line has more than four corners, and is not a quad with commas in its text."""
-    match = _POLYGON.fullmatch(line) if line.count(",") > 9 else None
-    if not match:
-        return False
-    points = parse_polygon(line, "").polygon
-    worded = bool(match[2]) and not match[2][0].isdigit()
-    # Groups of digits, read as corners, would mostly lie far from the word.
-    compact = bool(np.ptp(points, axis=0).max() < 3 * np.ptp(points[:4], axis=0).max())
-    return (
-        (worded or (compact and len(points) > 5))
-        and len(points) > 4
-        and bool(shapely.Polygon(points).is_valid)
-    )
+def is_rctw(line: str) -> bool:
+    match = _QUAD.fullmatch(line)
+    return bool(match and _RCTW_TEXT.fullmatch(match[2] or ""))
 
 
 def integer_quad(quad: Array) -> list[int]:
@@ -91,22 +109,22 @@ def integer_quad(quad: Array) -> list[int]:
     return [int(value) for value in rounded.ravel()]
 
 
-def to_quad_lines(regions: Iterable[Region]) -> str:
-    """The text of one ICDAR 2015 file."""
-    return "".join(_to_line(integer_quad(region.quad()), region.label) for region in regions)
+def to_quad_lines(regions: Iterable[Region], results: bool = False) -> str:
+    """The text of one ICDAR 2015 file, of ground truth or of results."""
+    return "".join(_to_line(integer_quad(each.quad()), each.label, results) for each in regions)
 
 
-def to_upright_lines(regions: Iterable[Region]) -> str:
-    """The text of one ICDAR 2013 file."""
+def to_upright_lines(regions: Iterable[Region], results: bool = False) -> str:
+    """The text of one ICDAR 2013 file, of ground truth or of results."""
     lines = []
     for region in regions:
         quoted = region.label and '"{}"'.format(region.label.replace('"', '\\"'))
-        lines.append(
-            _to_line(np.rint(bounds(region.polygon[None])[0]).astype(int).tolist(), quoted)
-        )
+        numbers = np.rint(bounds(region.polygon[None])[0]).astype(int).tolist()
+        lines.append(_to_line(numbers, quoted, results))
     return "".join(lines)
 
 
-def _to_line(numbers: list[int], text: str) -> str:
+def _to_line(numbers: list[int], text: str, results: bool) -> str:
+    """The official scripts want ground truth's last comma even where no text follows."""
     fields = [*map(str, numbers), " ".join(text.splitlines())]
-    return ",".join(fields if text else fields[:-1]) + "\n"
+    return ",".join(fields[:-1] if results and not text else fields) + "\n"

@@ -12,14 +12,20 @@ from .annotations import LabelledImage, Problem
 Frame = Literal["displayed", "stored", "fractions"]
 
 
+def to_pixels(image: LabelledImage, size: tuple[int, int]) -> None:
+    """Scale the regions in place, from fractions of this size."""
+    image.size = size
+    for region in image.regions:
+        region.polygon = region.polygon * size
+
+
 def to_displayed(image: LabelledImage, picture: Picture, frame: Frame) -> list[Problem]:
     """Move the regions in place. Where the sizes contradict the format's frame, they win."""
-    stated, image.size = image.size, picture.size
     if frame == "fractions":
-        for region in image.regions:
-            region.polygon = region.polygon * picture.size
+        to_pixels(image, picture.size)
         return []
 
+    stated, image.size = image.size, picture.size
     place, problems = str(image.path), []
     swap, mirror_x, mirror_y = ORIENTATIONS[picture.orientation]
     sizes = {"displayed": picture.size, "stored": picture.size[::-1] if swap else picture.size}
@@ -34,11 +40,14 @@ def to_displayed(image: LabelledImage, picture: Picture, frame: Frame) -> list[P
         problems.append(Problem(place, f"has an EXIF rotation, and {message}"))
     if stated and not fitting:
         actual, labelled = ("{}x{}".format(*size) for size in (picture.size, stated))
-        problems.append(Problem(place, f"is {actual}, but was labelled at {labelled}", fatal=True))
+        message = f"the sizes differ: it is {actual}, but was labelled at {labelled}"
+        problems.append(Problem(place, message, fatal=True))
     if chosen == "stored" and picture.orientation != 1:
         for region in image.regions:
             points = region.polygon[:, ::-1] if swap else region.polygon
             region.polygon = np.where((mirror_x, mirror_y), picture.size - points, points)
+            # A detector's own quad and angle were for the picture as it was.
+            region.extra = {k: v for k, v in region.extra.items() if k not in ("quad", "angle")}
     if not fitting and not stated:
         size = "{}x{}".format(*picture.size)
         for place in _strays(image, picture.size):

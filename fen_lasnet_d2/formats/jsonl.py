@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
 from .annotations import LabelledImage, Region, plain_numbers
+from .fields import to_flag, to_page, to_points, to_score, to_size, to_text
 
 _REGION_FIELDS = {"quad", "polygon", "score", "class", "text", "ignore"}
 
@@ -19,26 +19,26 @@ def is_line(line: str) -> bool:
 
 def parse_line(line: str, place: str) -> LabelledImage:
     record = json.loads(line)
-    page = record.get("page")
-    if page is not None and (type(page) is not int or page < 1):
-        raise InputError(f"expected a page number from 1, not {page!r}", place)
+    name, page = str(record["image"]), to_page(record.get("page"))
     if "error" in record:
-        return LabelledImage(record["image"], [], error=record["error"], page=page)
+        return LabelledImage(name, [], error=str(record["error"]), page=page)
     regions = [
         _to_region(entry, f"{place}: detection {number}")
         for number, entry in enumerate(record["detections"], 1)
     ]
-    size = (record["width"], record["height"]) if record.get("width") else None
-    return LabelledImage(record["image"], regions, size=size, page=page)
+    size = to_size(record.get("width"), record.get("height"))
+    return LabelledImage(name, regions, size=size, page=page)
 
 
 def _to_region(entry: dict[str, Any], place: str) -> Region:
-    points = entry["polygon"] if "polygon" in entry else entry["quad"]
-    region = Region.labelled(points, entry.get("text", ""), place, bool(entry.get("ignore")))
-    region.score, region.category = entry.get("score"), str(entry.get("class") or "")
+    points = to_points(entry.get("polygon") or entry["quad"])
+    region = Region.labelled(
+        points, to_text(entry.get("text")), place, to_flag(entry.get("ignore"))
+    )
+    region.score, region.category = to_score(entry.get("score")), to_text(entry.get("class"))
     region.extra = {key: value for key, value in entry.items() if key not in _REGION_FIELDS}
-    if "polygon" in entry and "quad" in entry:
-        region.extra["quad"] = np.array(entry["quad"], np.float64).reshape(4, 2)
+    if entry.get("polygon") and "quad" in entry:
+        region.extra["quad"] = to_points(entry["quad"]).reshape(4, 2)
     return region
 
 

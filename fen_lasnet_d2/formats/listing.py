@@ -1,17 +1,28 @@
 """The files of a labelled set, from a folder, a zip or a single file."""
 
+import lzma
 import os
 import re
+import stat
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 from ..errors import InputError
 from ..images import SUFFIXES
 
 LABEL_SUFFIXES = frozenset({".txt", ".gt", ".json", ".jsonl"})
 MAX_LABEL_BYTES = 2**30
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+_UNREAD_KINDS = {
+    ".xml": "XML (Pascal VOC, CVAT, CTW1500) is not read: export it as COCO",
+    ".mat": "MATLAB files are not read: use the set's text files",
+    ".csv": "CSV tables are not read: export the labels as COCO",
+    ".pdf": "to read its PDFs' text, pass --format pdf",
+    ".cach": "PPOCRLabel's unconfirmed Cache.cach is read only if you give the file itself",
+}
 
 
 @dataclass(eq=False)
@@ -20,16 +31,10 @@ class LabelFile:
 
     name: PurePosixPath
     path: Path | zipfile.Path
-    size: int
 
     def read(self) -> str:
         """Never kept: LabelMe files hold their whole image, and a set may not fit in memory."""
-        if self.size > MAX_LABEL_BYTES:
-            raise InputError(f"past the limit of {MAX_LABEL_BYTES:,} bytes", self.path)
-        try:
-            return self.path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise InputError("not UTF-8 text; save it as UTF-8", self.path) from None
+        return read_text(self.path)
 
     def lines(self) -> Iterator[tuple[str, str]]:
         """Each line that is not blank, after its place for messages."""
@@ -37,6 +42,28 @@ class LabelFile:
         for number, line in enumerate(self.read().split("\n"), 1):
             if line.strip():
                 yield f"{path}:{number}", line.strip()
+
+
+def read_text(path: Path | zipfile.Path) -> str:
+    try:
+        if _size(path) > MAX_LABEL_BYTES:
+            raise InputError(f"past the limit of {MAX_LABEL_BYTES:,} bytes", path)
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("not UTF-8 text; save it as UTF-8", path) from None
+    except InputError:
+        raise
+    except (OSError, *_ZIP_ERRORS) as error:
+        raise InputError(getattr(error, "strerror", None) or f"damaged ({error})", path) from None
+
+
+def _size(path: Path | zipfile.Path) -> int:
+    if isinstance(path, zipfile.Path):
+        return path.root.getinfo(path.at).file_size
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):  # A pipe would be waited for, and cannot be read twice.
+        raise InputError("not a plain file", path)
+    return status.st_size
 
 
 def natural_order(name: object) -> list[str | int]:
@@ -64,22 +91,22 @@ def walk(folder: Path, on_error: Callable[[OSError], object] = _raise) -> Iterat
 def list_labels(source: Path) -> list[LabelFile]:
     if source.is_dir():
         return [
-            LabelFile(PurePosixPath(path.relative_to(source).as_posix()), path, path.stat().st_size)
+            LabelFile(PurePosixPath(path.relative_to(source).as_posix()), path)
             for path in walk(source)
             if path.suffix.lower() in LABEL_SUFFIXES
         ]
     if not source.exists():
         raise InputError("no such file or folder", source)
+    if source.suffix.lower() in (".xml", ".mat") and (cause := unread_kind(source)):
+        raise InputError(cause, source)
     if source.suffix.lower() != ".zip":
-        return [LabelFile(PurePosixPath(source.name), source, source.stat().st_size)]
+        return [LabelFile(PurePosixPath(source.name), source)]
     try:
         archive = zipfile.ZipFile(source)
-    except zipfile.BadZipFile:
+    except (OSError, *_ZIP_ERRORS):
         raise InputError("not a zip file", source) from None
     files = [
-        LabelFile(
-            PurePosixPath(info.filename), zipfile.Path(archive, info.filename), info.file_size
-        )
+        LabelFile(PurePosixPath(info.filename), zipfile.Path(archive, info.filename))
         for info in sorted(archive.infolist(), key=lambda info: natural_order(info.filename))
     ]
     return [
@@ -89,12 +116,22 @@ def list_labels(source: Path) -> list[LabelFile]:
     ]
 
 
-def list_images(folder: Path) -> dict[PurePosixPath, Path]:
+def unread_kind(source: Path) -> str | None:
+    """What to say of a file, or a folder's files, that may be labels of a kind that is not read."""
+    paths = walk(source) if source.is_dir() else [source]
+    return next(filter(None, (_UNREAD_KINDS.get(path.suffix.lower()) for path in paths)), None)
+
+
+def list_images(folder: Path, suffixes: frozenset[str] = SUFFIXES) -> dict[PurePosixPath, Path]:
     return {
         PurePosixPath(path.relative_to(folder).as_posix()): path
         for path in walk(folder)
-        if path.suffix.lower() in SUFFIXES
+        if path.suffix.lower() in suffixes
     }
+
+
+def is_pdf(path: PurePath) -> bool:
+    return path.suffix.lower() == ".pdf"
 
 
 def _is_litter(name: str) -> bool:

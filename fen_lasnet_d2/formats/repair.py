@@ -22,10 +22,19 @@ def to_shapes(polygons: Sequence[Array]) -> NDArray[np.object_]:
     )
 
 
+def corners_from(shape: shapely.Polygon, start: Array) -> Array:
+    """A shape's corners, clockwise from the one nearest to `start`, where its text begins."""
+    corners = np.array(shape.exterior.coords)[:-1]
+    corners = corners if shape.exterior.is_ccw else corners[::-1]
+    return np.roll(corners, -np.linalg.norm(corners - start, axis=1).argmin(), axis=0)
+
+
 def repair(regions: Sequence[Region]) -> list[Problem]:
-    """Mend the regions in place, and say what was done."""
+    """Mend the regions in place, and say what was done. Each keeps its first corner."""
     problems = []
     for region in regions:
+        if len(region.polygon) > 4 and region.polygon[0].tolist() == region.polygon[-1].tolist():
+            region.polygon = region.polygon[:-1]  # Some tools close the ring.
         if not np.abs(region.polygon).max(initial=0) < _MAX_COORDINATE:
             problems.append(Problem(region.place, "a coordinate is no pixel position", fatal=True))
             region.polygon = np.zeros((4, 2))
@@ -33,6 +42,11 @@ def repair(regions: Sequence[Region]) -> list[Problem]:
             problems.append(_give_up(region, "has under three points"))
     shapes = to_shapes([region.polygon for region in regions])
     reported = {problem.place for problem in problems}
+
+    areas = shapely.area(shapes)
+    if 2 * len(tiny := np.flatnonzero((areas > 0) & (areas < 1))) > len(regions):
+        message = "most boxes are smaller than a pixel, so these may be fractions of the size"
+        problems.append(Problem(regions[tiny[0]].place, message, fatal=True))
 
     valid = shapely.is_valid(shapes)
     # Counter-clockwise with y upward is clockwise on screen.
@@ -43,7 +57,7 @@ def repair(regions: Sequence[Region]) -> list[Problem]:
     for index in np.flatnonzero(~valid).tolist():
         region, hull = regions[index], shapes[index].convex_hull
         if hull.area > 0:
-            region.polygon = np.array(hull.exterior.coords)[:0:-1]
+            region.polygon = corners_from(hull, region.polygon[0])
             problems.append(Problem(region.place, "the polygon crosses itself; using its hull"))
         elif region.place not in reported:
             problems.append(_give_up(region, "has no area"))

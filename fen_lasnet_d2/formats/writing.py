@@ -82,7 +82,7 @@ def write_set(
         return
     for name, image in () if overwrite else files.items():
         path = output / name
-        if path.exists() and path.read_bytes() != _label_text(image, format, path.parent).encode():
+        if path.exists() and path.read_bytes() != _label_text(image, format, path).encode():
             raise InputError(_TAKEN, path)
     for name, image in files.items():
         write_label_file(image, format, output / name)
@@ -90,7 +90,7 @@ def write_set(
 
 def write_label_file(image: LabelledImage, format: str, path: Path) -> None:
     """One image's labels, in a format with a file for each image."""
-    text = _label_text(image, format, path.parent)
+    text = _label_text(image, format, path)
     _save_page(image, format, path.parent)
     with replacing(path) as partial:
         partial.write_bytes(text.encode())
@@ -148,7 +148,7 @@ def _write_zip(files: dict[PurePosixPath, LabelledImage], format: str, output: P
         for name, image in files.items():
             _save_page(image, format, output.parent / name.parent)
             labels = _as_picture(image, output.parent / name.parent)
-            archive.writestr(str(name), _label_text(labels, format, output / name.parent))
+            archive.writestr(str(name), _label_text(labels, format, output / name))
 
 
 def _as_picture(image: LabelledImage, folder: Path) -> LabelledImage:
@@ -178,9 +178,10 @@ def _line(image: LabelledImage, format: str, folder: Path) -> str:
     return paddle.to_line(replace(image, name=name))
 
 
-def _label_text(image: LabelledImage, format: str, folder: Path) -> str:
+def _label_text(image: LabelledImage, format: str, file: Path) -> str:
     if format == "labelme":
+        folder = file.parent
         image = _as_picture(image, folder)
         return json.dumps(labelme.to_document(replace(image, name=_from(folder, image))), indent=1)
     lines = competition.to_quad_lines if format == "icdar2015" else competition.to_upright_lines
-    return lines(image.regions)
+    return lines(image.regions, file.name.startswith("res_"))

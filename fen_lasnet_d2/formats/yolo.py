@@ -1,4 +1,4 @@
-"""YOLO oriented boxes: `class x1 y1 ... x4 y4`, in fractions of the image's width and height."""
+"""YOLO: a class, then a box or a polygon in fractions of the image's size, then any confidence."""
 
 import re
 
@@ -6,30 +6,42 @@ from ..errors import InputError
 from .annotations import Region
 from .competition import NUMBER
 
-_LINE = re.compile(rf"\d+(?:\.0*)?(?:\s+{NUMBER}){{8,9}}")
-_UPRIGHT_LINE = re.compile(rf"\d+(?:\.0*)?(?:\s+{NUMBER}){{4}}")
+_LINE = re.compile(rf"\d{{1,6}}(?:\.0*)?(?:\s++{NUMBER}){{4,}}")
+_IN_PIXELS = re.compile(rf"\d(?:\s++{NUMBER}\s++{NUMBER}){{2,}}")
 
 
-def _are_fractions(line: str) -> bool:
-    return all(-1 <= float(value) <= 2 for value in line.split()[1:])
+def _split(line: str) -> tuple[list[float], float | None] | None:
+    """The coordinates and the confidence, if the line is YOLO's."""
+    if not _LINE.fullmatch(line):
+        return None
+    fields = line.split()[1:]
+    if len(fields) == 6 and fields[5].isdigit() and int(fields[5][:9]) > 1:
+        fields.pop()  # A tracker's number for the object
+    numbers = [float(field) for field in fields]
+    score = numbers.pop() if len(numbers) % 2 else None
+    fits = all(-1 <= value <= 2 for value in numbers) and 0 <= (score or 0) <= 1
+    return (numbers, score) if fits else None
 
 
 def is_line(line: str) -> bool:
-    return bool(_LINE.fullmatch(line) or _UPRIGHT_LINE.fullmatch(line)) and _are_fractions(line)
+    return _split(line) is not None
 
 
-def looks_like(line: str) -> bool:
-    """Also a line in pixels, better refused than read as a quad that starts at its class."""
-    return is_line(line) or (line.startswith("0 ") and _LINE.fullmatch(line) is not None)
+def is_in_pixels(line: str) -> bool:
+    """Such a line is better refused than read as a box that starts at its class."""
+    return _IN_PIXELS.fullmatch(line) is not None and float(line.rsplit(maxsplit=1)[1]) > 1
 
 
 def parse_line(line: str, place: str) -> Region:
-    """Plain YOLO's `class cx cy w h` is read too: it would otherwise pass for pixels."""
-    if not is_line(line):
-        raise InputError(f"expected a class and 8 fractions of the size, not {line[:60]!r}", place)
-    numbers = [float(value) for value in line.split()[1:9]]
+    """The category is the class's number."""
+    if not (parts := _split(line)):
+        expected = "a class, then cx cy w h or a polygon in fractions of the size"
+        raise InputError(f"expected {expected}, not {line[:60]!r}", place)
+    numbers, score = parts
     if len(numbers) == 4:
         x, y, width, height = numbers
         left, top, right, bottom = x - width / 2, y - height / 2, x + width / 2, y + height / 2
         numbers = [left, top, right, top, right, bottom, left, bottom]
-    return Region.labelled(numbers, "", place)
+    region = Region.labelled(numbers, "", place)
+    region.score, region.category = score, str(int(float(line.split(maxsplit=1)[0])))
+    return region

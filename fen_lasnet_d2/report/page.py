@@ -3,7 +3,7 @@
 import base64
 import contextlib
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 
 import numpy as np
@@ -11,6 +11,7 @@ from PIL import Image
 
 from ..errors import InputError
 from ..formats.annotations import LabelledImage, Region
+from ..formats.pages import title
 from ..geometry.boxes import Mask
 from ..images import Picture, Pixels
 from ..rendering import AMBER, GREEN, GREY, RED, draw_outlines
@@ -36,7 +37,11 @@ figure { margin: 0; flex: 1 1 100% } img, svg { max-width: 100% }
 
 
 def render(
-    truths: Sequence[LabelledImage], found: Sequence[Sequence[Region]], match: Matcher, title: str
+    truths: Sequence[LabelledImage],
+    found: Sequence[Sequence[Region]],
+    match: Matcher,
+    heading: str,
+    by_class: Mapping[str, Tally] | None = None,
 ) -> str:
     regions = [image.regions for image in truths]
     outcomes = list(map(match, regions, found))
@@ -58,15 +63,27 @@ def render(
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>Text detection report</title><link rel="icon" href="data:,"><style>{_STYLE}</style>
 <h1>Text detection report</h1>
-<p>{escape(title)}. {len(truths)} images, {tally.truths} cared-for boxes, {tally.detections} counted
+<p>{escape(heading)}. {len(truths)} images, {tally.truths} cared-for boxes, {tally.detections} counted
 detections.</p>
-<div class="row">{"".join(headline)}</div>
+<div class="row">{"".join(headline)}</div>{_class_table(by_class) if by_class else ""}
 <h2>Precision and recall</h2>{_curve(regions, found, match)}
 <h2>Recall by kind of text</h2><div class="row">{_tables(regions, outcomes)}</div>
 <h2>Worst images</h2><p>{"".join(key)}</p>
 <div class="row">{"".join(pictures) or "No failures."}</div>
 </html>
 """
+
+
+def _class_table(by_class: Mapping[str, Tally]) -> str:
+    rows = "".join(
+        f"<tr><th>{escape(name or '(no class)')}<td>{tally.truths}<td>{tally.hmean:.3f}"
+        f"<td>{tally.precision:.3f}<td>{tally.recall:.3f}"
+        for name, tally in by_class.items()
+    )
+    return (
+        "<h2>By class</h2><p>On this page, a hit must also have the right class.</p>"
+        f"<table><tr><th><th>boxes<th>H-mean<th>precision<th>recall{rows}</table>"
+    )
 
 
 def _curve(
@@ -121,7 +138,7 @@ def _figure(image: LabelledImage, found: Sequence[Region], outcome: Outcome) -> 
     data = io.BytesIO()
     Image.fromarray(pixels).save(data, "JPEG", quality=85, subsampling=0)
     words = ", ".join(region.text for region in missed[:_MISSES_NAMED] if region.text)
-    caption = "{}: {} missed, {} false".format(image.name, *_failures(outcome))
+    caption = "{}: {} missed, {} false".format(title(image), *_failures(outcome))
     caption += words and f". Missed: {words}"
     encoded = base64.b64encode(data.getvalue()).decode()
     return (
@@ -134,7 +151,7 @@ def _canvas(image: LabelledImage, found: Sequence[Region]) -> tuple[Pixels, floa
     """The image, or a blank sheet where there is none, and its scale."""
     with contextlib.suppress(InputError):
         if image.path:
-            picture = Picture(image.path)
+            picture = Picture(image.path, image.page)
             scale = _PICTURE_SIDE / max(picture.size)
             return picture.resized(picture.scaled_size(scale)).copy(), scale
     corners = np.concatenate([region.polygon for region in (*image.regions, *found)])

@@ -1,11 +1,13 @@
 """The protocols by name, and scoring one set of files against another."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..errors import InputError
 from ..formats.annotations import LabelledImage, Region
-from ..formats.pairing import NameIndex, written_path
+from ..formats.pages import page_of, title
+from ..formats.pairing import pair_names
 from .deteval import match_by_area
 from .iou import match_by_iou
 from .tally import Outcome
@@ -27,13 +29,30 @@ def pair_results(
     truths: Sequence[LabelledImage], results: Sequence[LabelledImage]
 ) -> tuple[list[LabelledImage | None], list[LabelledImage]]:
     """The result for each truth, where there is one, and the results that belong to none."""
-    index = NameIndex(written_path(truth.name) for truth in truths)
-    paired: dict[object, LabelledImage] = {}
+    pages = [page_of(truth) for truth in truths]
+    by_file = {
+        os.path.abspath(truth.path): name
+        for truth, (name, _) in zip(truths, pages, strict=True)
+        if truth.path
+    }
+    wanted = {result: page_of(result) for result in results}
+    known = {
+        name: by_file[os.path.abspath(result.path)]
+        for result, (name, _) in wanted.items()
+        if result.path and os.path.abspath(result.path) in by_file
+    }
+    names = dict.fromkeys(name for name, _ in pages)
+    matches = pair_names((name for name, _ in wanted.values()), names, known)
+
+    paired: dict[object, LabelledImage | None] = dict.fromkeys(pages)
     strays = []
-    for result in results:
-        name = index.find(written_path(result.name))
-        if name is None:
+    for result, (name, page) in wanted.items():
+        if isinstance(match := matches[name], InputError):
+            raise match
+        if (match, page) not in paired:
             strays.append(result)
-        elif paired.setdefault(name, result) is not result:
-            raise InputError(f"both {paired[name].name} and {result.name} are results for {name}")
-    return [paired.get(written_path(truth.name)) for truth in truths], strays
+        elif other := paired[match, page]:
+            raise InputError(f"both {title(other)} and {title(result)} are results for {match}")
+        else:
+            paired[match, page] = result
+    return [paired[page] for page in pages], strays
