@@ -97,8 +97,8 @@ def attach_by_written_path(entries: list[Entry], files: SetFiles) -> None:
         paths = {each: p for each, p in lost.items() if is_pdf(p) == of_pdfs}
         kin = (name for name in files.pictures if is_pdf(name) == of_pdfs)
         matches = pair_names(paths.values(), kin, known) if paths else {}
-        for entry, path in paths.items():
-            entry.take(matches[path], files)
+        for entry in paths:
+            entry.take(matches[lost[entry]], files)
     if not files.pictures:
         _look_beside_labels(lost, {entry.image.path for entry in entries}, files.root)
 

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 from ..errors import InputError
@@ -13,7 +14,7 @@ from .frames import to_displayed, to_pixels
 from .listing import is_pdf
 from .locating import SetFiles
 from .pages import page_of, split_page, title
-from .pairing import pair_names, stem_of, written_path
+from .pairing import pair_names, stem_of
 from .repair import repair
 from .sniffing import FORMATS
 
@@ -36,7 +37,7 @@ def complete(
         for name, path in files.pictures.items()
         if not is_pdf(name) and os.path.abspath(path) not in labelled
     ]
-    is_whole = source.is_dir() or source.suffix.lower() in ultralytics.YAML_SUFFIXES
+    is_whole = source.is_dir() or files.is_described
     blank = _backgrounds(unlabelled, entries, files) if result.format == "yolo" and is_whole else []
     if blank:
         result.notes.append(
@@ -77,19 +78,22 @@ def _without_repeats(entries: list[Entry], problems: list[Problem]) -> list[Entr
 def _backgrounds(
     unlabelled: list[LabelledImage], entries: list[Entry], files: SetFiles
 ) -> list[LabelledImage]:
-    """In a folder of `images` whose `labels` were read, no label file means no text."""
-    folders = {os.path.abspath(str(file.path.parent)) for file in files.labels}
+    """Where the folders follow Ultralytics' layout, an image with no label file has no text."""
+    read = {os.path.abspath(str(file.path.parent)) for file in files.labels}
+
+    @cache
+    def is_in_layout(folder: Path) -> bool:
+        labels = ultralytics.label_folder(folder)
+        return labels.is_dir() if files.is_described else labels != folder and str(labels) in read
+
     # A label that has lost its image, or could not be read, may be this image's.
-    claimed = {
-        stem_of(written_path(each.image.name).name) for each in entries if not each.image.path
-    }
-    used = {entry.file for entry in entries}
-    claimed |= {stem_of(file.name.stem) for file in files.labels if file not in used}
+    attached = {entry.file for entry in entries if entry.image.path}
+    claimed = {stem_of(file.name.stem) for file in files.labels if file not in attached}
     return [
         image
         for image in unlabelled
         if image.path
-        and str(ultralytics.mirrored(image.path.parent, "images", "labels")) in folders
+        and is_in_layout(image.path.parent)
         and stem_of(image.path.name) not in claimed
     ]
 
@@ -103,8 +107,9 @@ def _borrow_sizes(results: list[LabelledImage], truths: list[LabelledImage]) -> 
         if isinstance(match := matches[name], InputError):
             raise match
         if match and (match, page) in sizes:
-            size = sizes[match, page]
-            if not (size := size or (image.path and Picture(image.path, image.page).size)):
+            if not (size := sizes[match, page]) and image.path:
+                size = Picture(image.path, image.page).size
+            if not size:
                 raise InputError("YOLO results need their image's size; give --images", image.name)
             to_pixels(image, size)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from ..errors import InputError
-from ..images import SUFFIXES_WITH_PDF
+from ..images import SUFFIXES, SUFFIXES_WITH_PDF
 from . import ultralytics
-from .listing import LABEL_SUFFIXES, LabelFile, is_pdf, list_images, list_labels
+from .listing import LABEL_SUFFIXES, LabelFile, is_pdf, list_images, list_labels, natural_order
 from .pages import split_page
 from .pairing import are_other_splits, named_image, shared_words, stem_of
 
@@ -23,12 +23,14 @@ class SetFiles:
         root: the folder that the labels' names start in.
         pictures: the images and PDFs, by their names within the set.
         images: the folder of images that the user named.
+        is_described: they are what an Ultralytics `data.yaml` lists.
     """
 
     root: Path
     labels: list[LabelFile]
     pictures: Pictures
     images: Path | None = None
+    is_described: bool = False
     notes: list[str] = field(default_factory=list)
 
     def has_images(self) -> bool:
@@ -125,7 +127,7 @@ def _described(description: Path) -> SetFiles:
     splits = ultralytics.list_splits(description)
     pictures = dict.fromkeys(path for paths in splits.values() for path in paths)
     folders = dict.fromkeys(path.parent for path in pictures)
-    homes = {each: ultralytics.mirrored(each, "images", "labels") or each for each in folders}
+    homes = {each: ultralytics.label_folder(each) for each in folders}
     root = Path(os.path.commonpath([*homes, *homes.values()]))
 
     def name(path: Path) -> PurePosixPath:
@@ -135,10 +137,10 @@ def _described(description: Path) -> SetFiles:
     for folder, home in homes.items():
         if os.path.isdir(home) and os.path.isdir(folder):
             # A split that lists its images may leave out others in their folder.
-            left_out = {path.stem for path in folder.iterdir() if path not in pictures}
-            left_out -= {path.stem for path in folder.iterdir() if path in pictures}
-            paths = sorted(path for path in home.glob("[!.]*.[tT][xX][tT]"))
+            present = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES]
+            left_out = {path.stem for path in present if path not in pictures}
+            paths = sorted(home.glob("[!.]*.[tT][xX][tT]"), key=natural_order)
             labels += [LabelFile(name(path), path) for path in paths if path.stem not in left_out]
     counts = ", ".join(f"{split} {len(paths)}" for split, paths in splits.items())
     notes = [f"images in each split: {counts}; to take one split, give its folder"]
-    return SetFiles(root, labels, {name(path): path for path in pictures}, notes=notes)
+    return SetFiles(root, labels, {name(path): path for path in pictures}, None, True, notes)

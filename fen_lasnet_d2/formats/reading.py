@@ -69,8 +69,7 @@ def inspect_set(
 
 def _recognise(source: Path, files: SetFiles, format: str | None) -> LabelledSet:
     """An empty set in the right format. `files` is left with only the labels in that format."""
-    is_described = source.suffix.lower() in ultralytics.YAML_SUFFIXES and source.is_file()
-    format, pdfs = format or ("yolo" if is_described else None), files.pdfs()
+    format, pdfs = format or ("yolo" if files.is_described else None), files.pdfs()
     try:
         format, labels = recognise(files.labels, format, pdfs, len(files.pictures) - len(pdfs))
     except InputError as error:
@@ -81,7 +80,7 @@ def _recognise(source: Path, files: SetFiles, format: str | None) -> LabelledSet
     if not files.labels:
         hint = unread_kind(source) or f"the formats are {', '.join(FORMATS)}"
         raise InputError(f"no labels found; {hint}", source)
-    names = ultralytics.described_names(source) if is_described else {}
+    names = ultralytics.described_names(source) if files.is_described else {}
     return LabelledSet(format, notes=files.notes, class_names=names)
 
 

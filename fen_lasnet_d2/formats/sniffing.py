@@ -61,7 +61,7 @@ _TEXT, _DAMAGED, _OTHER = "text files", "damaged JSON", "other"
 def recognise(
     files: list[LabelFile], format: str | None, pdfs: list[LabelFile], image_count: int
 ) -> tuple[str, list[LabelFile]]:
-    """The set's format, and the files that are in it. PDFs are labels only where nothing else is."""
+    """The set's format, and the files that are in it. PDFs count only where nothing else does."""
     if format is not None and format not in FORMATS:
         raise InputError(f"unknown label format {format!r}; choose from {', '.join(FORMATS)}")
     if format and FORMATS[format].pdf_level:

@@ -28,6 +28,10 @@ def mirrored(folder: Path, old: str, new: str) -> Path | None:
     return Path(*parts)
 
 
+def label_folder(images: Path) -> Path:
+    return mirrored(images, "images", "labels") or images
+
+
 def is_companion(file: LabelFile) -> bool:
     """Whether this is a list of classes or of images, as lies among YOLO's labels."""
     if file.name.name.lower() in _NAME_LISTS:
@@ -78,7 +82,7 @@ def _listed_images(entry: Path | None) -> Iterator[Path]:
 
 def class_names(file: LabelFile) -> dict[str, str]:
     """By number, from the nearest list of them at or above the file, within its set."""
-    folder: _AnyPath = file.path.parent
+    folder: Any = file.path.parent  # On disk or in a zip
     levels = len(file.name.parts)
     if isinstance(folder, Path):
         folder = Path(os.path.abspath(folder))

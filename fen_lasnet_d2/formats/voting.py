@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import islice
 
 from ..errors import InputError
@@ -14,7 +15,7 @@ from .listing import LabelFile
 _ODD_BOX = re.compile(rf"(?:{NUMBER}{GAP}){{4}}(?!\d+,\d{{2,3}}\b)(?:{NUMBER}{GAP})+{NUMBER}")
 _YOLO_IN_PIXELS, _UNKNOWN_BOX = "yolo in pixels", "unknown box"
 # From the most particular to the least: a line counts for the first that it fits.
-_LINE_TESTS = {
+_LINE_TESTS: dict[str, Callable[[str], object]] = {
     "yolo": yolo.is_line,
     "td500": td500.is_line,
     _YOLO_IN_PIXELS: yolo.is_in_pixels,

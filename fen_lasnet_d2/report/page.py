@@ -63,8 +63,8 @@ def render(
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>Text detection report</title><link rel="icon" href="data:,"><style>{_STYLE}</style>
 <h1>Text detection report</h1>
-<p>{escape(heading)}. {len(truths)} images, {tally.truths} cared-for boxes, {tally.detections} counted
-detections.</p>
+<p>{escape(heading)}. {len(truths)} images, {tally.truths} cared-for boxes, {tally.detections}
+counted detections.</p>
 <div class="row">{"".join(headline)}</div>{_class_table(by_class) if by_class else ""}
 <h2>Precision and recall</h2>{_curve(regions, found, match)}
 <h2>Recall by kind of text</h2><div class="row">{_tables(regions, outcomes)}</div>

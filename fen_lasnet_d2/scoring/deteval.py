@@ -67,7 +67,7 @@ def _overlaps(truths: Shapes, found: Shapes) -> Overlaps:
         np.where(upright, _inclusive_bounds(truths), nothing), _inclusive_bounds(found)
     )
     polygons = overlaps(np.where(upright, nothing, truths), found)
-    return Overlaps(*map(np.concatenate, zip(boxes, polygons, strict=True)))
+    return Overlaps._make(map(np.concatenate, zip(boxes, polygons, strict=True)))
 
 
 def _inclusive_bounds(shapes: Shapes) -> Shapes:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from helpers import blank_image
+from made_sets import make
 
 
 @pytest.fixture
@@ -78,3 +79,79 @@ def test_results_for_other_images_are_an_error(tmp_path, truth, command):
     (tmp_path / "a.jsonl").write_text('{"image": "other.jpg", "detections": []}\n')
     status, output, messages = command("evaluate", truth, tmp_path / "a.jsonl")
     assert (status, output) == (1, "") and "no result is for an image" in messages
+
+
+def write_results(path, name, rows, **fields):
+    """One record, with a box for each (top, class)."""
+    found = [
+        {"quad": [[10, top], [90, top], [90, top + 20], [10, top + 20]], "class": category}
+        for top, category in rows
+    ]
+    path.write_text(json.dumps({"image": name, "detections": found} | fields))
+    return path
+
+
+@pytest.fixture
+def priced(tmp_path):
+    files = {"images/a.jpg": None, "data.yaml": "names: [price, <b>]"}
+    files["labels/a.txt"] = "0 0.5 0.2 0.8 0.2\n1 0.5 0.6 0.8 0.2"
+    return make(tmp_path / "priced", files, (100, 100))
+
+
+def test_check_counts_classes_and_convert_says_what_it_drops(tmp_path, priced, command):
+    assert "classes: price 1, <b> 1" in command("check", priced)[1]
+    for format, is_lost in ("icdar2015", True), ("labelme", False):
+        messages = command("convert", priced, "--to", format, "--output", tmp_path / format)[2]
+        assert ("no room for the classes" in messages) == is_lost
+
+
+def test_evaluate_scores_by_class_when_both_sides_have_them(tmp_path, priced, command):
+    found = write_results(tmp_path / "a.jsonl", "a.jpg", [(10, "price"), (50, "price")])
+    figures = json.loads(command("evaluate", priced, found, "--json")[1])
+    assert (figures["hmean"], figures["ignoring_classes"]["hmean"]) == (0.5, 1)
+    assert {name: each["recall"] for name, each in figures["classes"].items()} == {
+        "price": 1,
+        "<b>": 0,
+    }
+    output = command("evaluate", priced, found, "--report", tmp_path / "a.html")[1]
+    assert "precision 0.5000  recall 1.0000  hmean 0.6667  price" in output.splitlines()
+    assert "<th>&lt;b&gt;<td>1<td>0.000" in (tmp_path / "a.html").read_text()
+
+
+@pytest.mark.parametrize("category", ["", "other"])
+def test_otherwise_classes_are_ignored(tmp_path, priced, command, category):
+    found = write_results(tmp_path / "a.jsonl", "a.jpg", [(10, category), (50, category)])
+    _, output, messages = command("evaluate", priced, found)
+    assert output == "precision 1.0000  recall 1.0000  hmean 1.0000\n"
+    assert ("their names differ" in messages) == bool(category)
+
+
+def test_yolo_results_borrow_sizes_and_names_from_the_labels(tmp_path, priced, command):
+    make(tmp_path, {"runs/a/labels/a.txt": "0 0.5 0.2 0.8 0.2 0.9", "runs/a/labels/b.txt": ""})
+    figures = json.loads(command("evaluate", priced, tmp_path / "runs/a/labels", "--json")[1])
+    assert (figures["classes"]["price"]["hmean"], figures["recall"]) == (1, 0.5)
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "res_img_1.txt"])
+def test_results_from_a_half_size_copy_are_refused(tmp_path, truth, command, name):
+    write_results(tmp_path / "a.jsonl", "half/img_1.jpg", [], width=50, height=30)
+    (tmp_path / "res_img_1.txt").write_text("5,5,45,5,45,15,5,15")
+    status, output, messages = command("evaluate", truth, tmp_path / name)
+    assert (status, output) == (1, "") and "the sizes differ" in messages
+
+
+def test_results_are_not_scored_against_themselves(tmp_path, command):
+    blank_image(tmp_path / "a.jpg")
+    found = write_results(tmp_path / "found.jsonl", "a.jpg", [(10, "")])
+    assert "read as its labels too" in command("evaluate", tmp_path, found)[2]
+
+
+def test_an_earlier_report_stays(tmp_path, truth, command):
+    found = write_results(tmp_path / "a.jsonl", "img_1.jpg", [(10, "")])
+    report = make(tmp_path, {"a.html": "mine"}) / "a.html"
+    assert command("evaluate", truth, found, "--report", report)[0] == 1
+    assert command("evaluate", truth, "typo", "--report", report, "--overwrite")[0] == 1
+    assert command("convert", "typo", "--to", "coco", "--output", report, "--overwrite")[0] == 1
+    assert report.read_text() == "mine"
+    assert command("evaluate", truth, found, "--report", report, "--overwrite")[0] == 0
+    assert "H-mean" in report.read_text()
