@@ -1,135 +1,77 @@
-"""Putting lines in the order that a reader takes them: down each column, from left to right."""
+"""Putting lines in the order that a reader takes them: prose by column, and the rest by row."""
 
-import bisect
-import cmath
-import math
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+import numpy as np
 
-from ..geometry.boxes import Array
+from ..geometry.boxes import Array, Indices
+from .blocks import Block, level, level_part, members
+from .columns import split_columns
+from .directions import line_boxes
 
-# Narrower than this many line heights, a stack of lines is a table's column, read row by row.
-_NARROWEST_COLUMN = 6
-
-
-class _Line(NamedTuple):
-    """Points are complex numbers, x + iy, so that turning one is a multiplication."""
-
-    words: list[int]
-    start: complex
-    end: complex
-    height: float
+# In heights of a usual line.
+_ROW_SPREAD = 0.6
+_UPRIGHT = 3
+_MOST_LINES_IN_A_CELL = 4
 
 
-class _Placed(NamedTuple):
-    """A line as seen with its block turned level."""
-
-    left: float
-    right: float
-    top: float
-    bottom: float
-    line: _Line
-
-
-Span = tuple[float, float]
-
-
-def reading_order(boxes: Array, lines: Iterable[list[int]]) -> list[list[int]]:
-    """The same lines in order, each with its words in order. Columns are cut apart, then rows."""
-    centres = (boxes[:, 0] + 1j * boxes[:, 1]).tolist()
-    runs = [cmath.rect(width, -math.radians(degrees)) for width, degrees in boxes[:, 2::2].tolist()]
-    heights = boxes[:, 3].tolist()
-
-    def measure(words: list[int]) -> _Line:
-        direction = _direction(runs[word] for word in words)
-        words = sorted(words, key=lambda word: (centres[word] / direction).real)
-        start = centres[words[0]] - abs(runs[words[0]]) / 2 * direction
-        end = centres[words[-1]] + abs(runs[words[-1]]) / 2 * direction
-        return _Line(words, start, end, sum(heights[word] for word in words) / len(words))
-
-    ordered, pending = [], [[measure(words) for words in lines]]
+def order_lines(boxes: Array, right_to_left: bool = False) -> Indices:
+    """The indices that sort (N, 5) boxes of lines, whose widths run the way that they read."""
+    ordered: list[Indices] = []
+    pending: list[Block | Indices] = [level(boxes, right_to_left)]
     while pending:
         block = pending.pop()
-        if len(block) > 1:
-            pending += ([each.line for each in part] for part in reversed(_cut(_level(block))))
-        else:
-            ordered += [line.words for line in block]
-    return ordered
+        if not isinstance(block, Block):
+            ordered.append(block)
+            continue
+        for part, is_sorted in reversed(_parts(block)):
+            if is_sorted or len(part) == 1:
+                pending.append(block.lines[part])
+            else:
+                pending.append(level_part(boxes, block[part], right_to_left))
+    return np.concatenate(ordered)
 
 
-def _direction(runs: Iterable[complex]) -> complex:
-    """The mean direction, by length, of runs that may point either way."""
-    doubled = sum(run * run / (abs(run) or 1) for run in runs)
-    # Text that is all but vertical reads downward.
-    return 1j if abs(cmath.phase(doubled)) > 3.0 else cmath.rect(1, cmath.phase(doubled) / 2)
+def reading_order(boxes: Array, lines: list[list[int]]) -> list[list[int]]:
+    """`order_lines` for lists of undirected words, each of which is sorted too."""
+    if not lines:
+        return []
+    line_of = np.zeros(len(boxes), int)
+    line_of[np.concatenate(lines)] = np.repeat(range(len(lines)), [len(line) for line in lines])
+    outlines, places = line_boxes(boxes, line_of, directed=False)
+    return [sorted(lines[line], key=places.__getitem__) for line in order_lines(outlines)]
 
 
-def _level(block: Sequence[_Line]) -> list[_Placed]:
-    runs = [line.end - line.start for line in block]
-    # A few lines that run across the rest, such as a margin note, must not tilt the block.
-    mean = _direction(runs)
-    direction = _direction(
-        [run for run in runs if abs((run / mean).imag) <= 0.2 * abs(run)] or runs
-    )
-    placed = []
-    for line in block:
-        start, end = line.start / direction, line.end / direction
-        (left, right), (top, bottom) = (
-            sorted((start.real, end.real)),
-            sorted((start.imag, end.imag)),
-        )
-        placed.append(_Placed(left, right, top - line.height / 4, bottom + line.height / 4, line))
-    return placed
+def _parts(block: Block) -> list[tuple[Indices, bool]]:
+    """Indices into the block for each part, with whether it is in order. If not, it is smaller."""
+    for split in (_split_off_notes, split_columns):
+        if len(parts := split(block)) > 1:
+            return [(part, False) for part in parts]
+    bands = block.bands
+    order = np.lexsort((block.left, bands))
+    starts = np.flatnonzero(np.diff(bands[order], prepend=-1))
+    middles = block.middle[order]
+    spreads = np.maximum.reduceat(middles, starts) - np.minimum.reduceat(middles, starts)
+    is_row = spreads < _ROW_SPREAD * np.minimum.reduceat(block.depth[order], starts)
+    if len(starts) == 1 and not is_row[0]:
+        return _untangled(block)
+    cuts = np.flatnonzero(~(is_row & np.append(False, is_row[:-1])))
+    return list(zip(np.split(order, starts[cuts[1:]]), is_row[cuts], strict=True))
 
 
-def _cut(block: list[_Placed]) -> list[list[_Placed]]:
-    """Two or more parts, in order."""
-    height = sorted(each.line.height for each in block)[len(block) // 2]
-    rows = _separate(block, [(each.top, each.bottom) for each in block])
-
-    def are_columns(spans: list[Span]) -> bool:
-        return len(spans) > 1 and all(
-            end - start > _NARROWEST_COLUMN * height for start, end in spans
-        )
-
-    across = [(each.left, each.right) for each in block]
-    if len(rows) == 1 or are_columns(_union(across)):
-        columns = _separate(block, across)
-        if len(columns) > 1:
-            return columns
-        return [[each] for each in sorted(block, key=lambda each: each.top + each.bottom)]
-
-    # Rows that share a gutter stay together, to be cut into columns next.
-    parts: list[list[_Placed]] = []
-    spans: list[Span] = []
-    for row in rows:
-        own = _union([(each.left, each.right) for each in row])
-        joined = _union(spans + own)
-        # Within columns, a row may have more gaps of its own, as a table's does.
-        fewest = len(spans) if are_columns(spans) else max(len(spans), len(own))
-        if parts and are_columns(joined) and len(joined) >= fewest:
-            parts[-1] += row
-            spans = joined
-        else:
-            parts.append(list(row))
-            spans = own
-    return parts if len(parts) > 1 else rows
+def _split_off_notes(block: Block) -> list[Indices]:
+    """Text that runs up a margin belongs to no row."""
+    upright = block.depth > _UPRIGHT * np.maximum(block.right - block.left, block.height)
+    is_note = np.bincount(block.strips, ~upright) == 0
+    return members(np.cumsum(np.append(False, is_note[1:] | is_note[:-1]))[block.strips])
 
 
-def _union(spans: list[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(joined[-1][1], end)
-        else:
-            joined.append((start, end))
-    return joined
-
-
-def _separate(block: list[_Placed], spans: list[Span]) -> list[list[_Placed]]:
-    """Group the lines by the gaps between their spans."""
-    starts = [start for start, _ in _union(spans)]
-    groups: list[list[_Placed]] = [[] for _ in starts]
-    for each, (start, _) in zip(block, spans, strict=True):
-        groups[bisect.bisect_right(starts, start) - 1].append(each)
-    return groups
+def _untangled(band: Block) -> list[tuple[Indices, bool]]:
+    """The parts of several rows that no clear space runs between."""
+    strips = band.strips
+    if strips.any() and np.bincount(strips).max() <= _MOST_LINES_IN_A_CELL:
+        return [(cell, False) for cell in members(strips)]
+    rows, row, row_start = np.zeros(len(band), int), 0, -np.inf
+    for line in np.argsort(band.middle, kind="stable").tolist():
+        if band.middle[line] - row_start > _ROW_SPREAD * band.height:
+            row, row_start = row + 1, band.middle[line]
+        rows[line] = row
+    return [(np.lexsort((band.left, rows)), True)]
