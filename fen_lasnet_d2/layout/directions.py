@@ -26,6 +26,7 @@ def follow_lines(boxes: Array, line_of: Indices) -> Array:
 def line_boxes(boxes: Array, line_of: Indices, directed: bool) -> tuple[Array, Array]:
     """A box for each line, as high as its words are on average, and each word's place along it."""
     runs = _runs(boxes)
+    radians: Array
     if directed:
         radians = np.angle(_sums(line_of, runs))
     else:
