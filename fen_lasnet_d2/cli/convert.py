@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..formats.annotations import LabelledImage, Region
 from ..formats.reading import read_set
-from ..formats.writing import OUTPUT_FORMATS, check_output, write_set
+from ..formats.writing import OUTPUT_FORMATS, check_name, check_output, write_set
 from .console import add_set_arguments, say, say_problems
 
 
@@ -35,12 +35,23 @@ def run(options: Namespace) -> int:
     images = [each for each in labelled.images if not each.error and (each.size or not needs_size)]
     if not images:
         raise InputError(f"{options.to} needs the images' sizes; give --images", options.source)
+    images = [image for image in images if _can_be_named(image, options)]
     results = any(region.score is not None for image in images for region in image.regions)
-    write_set(images, options.to, options.output, results, options.overwrite)
+    if images:
+        write_set(images, options.to, options.output, results, options.overwrite)
     if lost := _lost(images, options.to):
         say(f"warning: {options.to} has no room for the {' or '.join(lost)}; jsonl and coco have")
     say(f"{len(images)} of {len(labelled.images)} images written to {options.output}")
     return int(len(images) < len(labelled.images))
+
+
+def _can_be_named(image: LabelledImage, options: Namespace) -> bool:
+    try:
+        check_name(image, options.to, options.output)
+    except InputError as error:
+        say(f"error: {image.name}: {error.cause}")
+        return False
+    return True
 
 
 def _lost(images: list[LabelledImage], format: str) -> list[str]:

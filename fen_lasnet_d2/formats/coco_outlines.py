@@ -13,6 +13,7 @@ from .repair import corners_from
 
 # Where COCO-Text's two versions, TextOCR and AdelaiDet keep a flat list of corners.
 _POLYGON_KEYS = ("mask", "polygon", "points", "polys")
+_MISFIT = "the mask's runs do not fit its size"
 _CURVE_POINTS = 8
 # Just enough to take the steps out of a slanting edge.
 _MASK_TOLERANCE = 1.0
@@ -55,14 +56,16 @@ def _trace(runs: dict[str, Any]) -> Array | None:
 
     height, width = map(int, runs["size"])
     counts = runs["counts"]
-    # pycocotools writes past its buffer where the runs overfill the mask.
     if min(height, width) < 1 or height * width > MAX_PIXELS:
         raise InputError(f"expected a mask of an image's size, not {width}x{height}")
     if isinstance(counts, list):
-        if min(counts) < 0 or sum(counts) > height * width:
-            raise InputError("the mask's runs do not fit its size")
+        # pycocotools trusts the runs to fill its buffer exactly.
+        if min(counts) < 0 or sum(counts) != height * width:
+            raise InputError(_MISFIT)
         runs = mask.frPyObjects({"size": [height, width], "counts": counts}, height, width)
     pixels = mask.decode(runs)
+    if np.count_nonzero(pixels) != mask.area(runs):
+        raise InputError(_MISFIT)
     columns, rows = np.nonzero(np.diff(pixels.T, axis=1, prepend=np.uint8(0), append=np.uint8(0)))
     if not len(rows):
         return None

@@ -1,6 +1,7 @@
 """The values in JSON labels, checked, since each tool spells them in its own way."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,8 @@ def to_text(value: object) -> str:
 
 
 def to_name(value: object) -> str:
-    if not isinstance(value, str) or not value.strip("./\\"):
+    """Some surrogates stand for bytes in a name that is not UTF-8; the others can be in no name."""
+    if not isinstance(value, str) or re.search("[\0\ud800-\udc7f\udd00-\udfff]", value):
         raise InputError(f"expected an image's name, not {str(value)[:60]!r}")
     return value
 
@@ -57,6 +59,6 @@ def to_page(value: object) -> int | None:
 def to_points(value: object) -> Array:
     """(K, 2), from pairs or from a flat list."""
     points = np.array(value, np.float64)
-    if points.size % 2 or points.shape[1:] not in ((), (2,)) or not np.isfinite(points).all():
+    if points.size % 2 or points.shape[1:] not in ((), (2,)) or not (np.abs(points) < 2**31).all():
         raise InputError(f"expected x and y for each corner, not {str(value)[:60]}")
     return points.reshape(-1, 2)

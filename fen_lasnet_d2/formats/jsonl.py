@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .annotations import LabelledImage, Region, plain_numbers
-from .fields import to_flag, to_page, to_points, to_score, to_size, to_text
+from .fields import to_flag, to_name, to_page, to_points, to_score, to_size, to_text
 
 _REGION_FIELDS = {"quad", "polygon", "score", "class", "text", "ignore"}
 
@@ -19,7 +19,7 @@ def is_line(line: str) -> bool:
 
 def parse_line(line: str, place: str) -> LabelledImage:
     record = json.loads(line)
-    name, page = str(record["image"]), to_page(record.get("page"))
+    name, page = to_name(record["image"]), to_page(record.get("page"))
     if "error" in record:
         return LabelledImage(name, [], error=str(record["error"]), page=page)
     regions = [

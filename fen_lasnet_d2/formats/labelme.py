@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError
 from ..geometry.boxes import Array, bounds, bounds_to_quads
 from .annotations import DONT_CARE, LabelledImage, Region, plain_numbers
-from .fields import to_flag, to_points, to_score, to_size, to_text
+from .fields import to_flag, to_name, to_points, to_score, to_size, to_text
 from .problems import explaining_errors
 
 # LabelMe refuses a shape with an empty label, and X-AnyLabeling labels every word so.
@@ -43,7 +43,7 @@ def read_document(document: Any, place: str, classes: bool = False) -> Iterator[
         with explaining_errors(where := f"{place}: shape {number}", "labelme"):
             regions.append(_to_region(shape, where, classes))
     size = to_size(document.get("imageWidth"), document.get("imageHeight"))
-    yield LabelledImage(str(document.get("imagePath") or ""), regions, size=size)
+    yield LabelledImage(to_name(document.get("imagePath") or ""), regions, size=size)
 
 
 def embedded_image(document: Any) -> bytes:

@@ -72,7 +72,7 @@ def natural_order(name: object) -> list[str | int]:
 
 
 def _raise(error: OSError) -> None:
-    raise error
+    raise InputError(error.strerror or str(error), error.filename)
 
 
 def walk(folder: Path, on_error: Callable[[OSError], object] = _raise) -> Iterator[Path]:

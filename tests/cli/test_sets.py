@@ -155,3 +155,12 @@ def test_an_earlier_report_stays(tmp_path, truth, command):
     assert report.read_text() == "mine"
     assert command("evaluate", truth, found, "--report", report, "--overwrite")[0] == 0
     assert "H-mean" in report.read_text()
+
+
+def test_convert_goes_on_past_a_name_that_is_too_long(tmp_path, command):
+    records = ({"image": f"{name}.jpg", "detections": []} for name in ("x" * 251, "b"))
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    call = "convert", tmp_path / "a.jsonl", "--to", "icdar2015", "--output", tmp_path / "out"
+    status, _, messages = command(*call)
+    assert status == 1 and "too long" in messages
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["gt_b.txt"]
