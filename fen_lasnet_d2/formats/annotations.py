@@ -40,7 +40,8 @@ class Region:
     def labelled(cls, points: object, text: str, place: str, ignore: bool = False) -> "Region":
         """A region whose text may be the don't-care mark."""
         polygon = np.array(points, np.float64).reshape(-1, 2)
-        return cls(polygon, text, bool(ignore) or text.strip() == DONT_CARE, place=place)
+        # Spreadsheets quote cells, and pad rows with commas.
+        return cls(polygon, text, bool(ignore) or text.strip(' \t,"') == DONT_CARE, place=place)
 
     @property
     def label(self) -> str:

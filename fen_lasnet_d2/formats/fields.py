@@ -51,8 +51,11 @@ def to_size(width: Any, height: Any) -> tuple[int, int] | None:
 
 
 def to_page(value: object) -> int | None:
-    if value is None or (type(value) is int and 1 <= value < 2**31):
-        return value
+    """pandas writes 2.0 for a column that some rows lack."""
+    if value is None:
+        return None
+    if match := re.fullmatch(r"([1-9][0-9]{0,5})(?:\.0)?", str(value)):
+        return int(match[1])
     raise InputError(f"expected a page number from 1, not {str(value)[:60]!r}")
 
 

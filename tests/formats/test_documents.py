@@ -82,7 +82,7 @@ def test_coco_text_and_textocr(tmp_path, key, illegible):
 )
 def test_what_is_not_read_is_refused_by_name(tmp_path, name, content, cause):
     with pytest.raises(InputError, match=cause):
-        regions_of(tmp_path, content, name)
+        regions_of(tmp_path / "set", content, name)
 
 
 def test_x_anylabeling_keeps_its_text_in_the_description(tmp_path):

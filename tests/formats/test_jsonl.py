@@ -15,7 +15,7 @@ BENT = {
 
 
 def test_our_results_survive_conversion(tmp_path):
-    record = {"image": "a.pdf", "page": 2, "width": 100, "height": 60, "detections": [BENT]}
+    record = {"image": "a.pdf", "page": 2.0, "width": 100, "height": 60, "detections": [BENT]}
     (tmp_path / "a.jsonl").write_text(json.dumps(record))
     (image,) = read_set(tmp_path / "a.jsonl", need_images=False).images
     assert (image.page, image.regions[0].category) == (2, "price")

@@ -151,7 +151,9 @@ def test_a_clockwise_polygon_keeps_its_first_corner(tmp_path, points, start):
 
 def test_a_mended_polygon_keeps_its_first_corner(tmp_path):
     text = f"90,40,10,40,90,10,10,10,crossed\n{joined([*QUAD, QUAD[0]])},closed"
-    crossed, closed = read_set(make(tmp_path, {"a.txt": text}), "polygons").images[0].regions
+    crossed, closed = (
+        read_set(make(tmp_path, {"a.jpg": None, "a.txt": text}), "polygons").images[0].regions
+    )
     assert (crossed.polygon.tolist(), closed.polygon.tolist()) == (QUAD[2:] + QUAD[:2], QUAD)
 
 
@@ -173,3 +175,8 @@ def test_any_yolo_polygon_parses_back(points, score):
     region = yolo.parse_line(f"7 {joined(points, ' ')}" + f" {score}" * (score is not None), "")
     assert list(map(tuple, region.polygon.tolist())) == points
     assert (region.score, region.category) == (score, "7")
+
+
+@pytest.mark.parametrize("mark", ["###,,", '"###"'])
+def test_dont_care_survives_a_spreadsheet(tmp_path, mark):
+    assert one(tmp_path, f"{LINE},{mark}")[1][0].ignore
