@@ -60,8 +60,10 @@ def images_beside(source: Path, labels: list[LabelFile]) -> Pictures:
     """The images for a file for each image: in the mirrored folder, the parent or a sibling."""
     names = [file.name for file in labels]
     folder = source if source.is_dir() else source.parent
-    if (mirror := ultralytics.mirrored(folder, "labels", "images")) and mirror.is_dir():
-        return list_images(mirror, SUFFIXES_WITH_PDF)
+    mirror = ultralytics.mirrored(folder, "labels", "images")
+    mirrored = list_images(mirror, SUFFIXES_WITH_PDF) if mirror and mirror.is_dir() else {}
+    if _any_named(names, mirrored):
+        return mirrored
     found = {}
     for folder, files in _siblings(source):
         pictures = [name for name in files if name.suffix.lower() in SUFFIXES_WITH_PDF]
@@ -72,8 +74,10 @@ def images_beside(source: Path, labels: list[LabelFile]) -> Pictures:
 
 
 def _labels_beside(source: Path, pictures: Pictures) -> list[LabelFile]:
-    if (mirror := ultralytics.mirrored(source, "images", "labels")) and mirror.is_dir():
-        return list_labels(mirror)
+    mirror = ultralytics.mirrored(source, "images", "labels")
+    mirrored = list_labels(mirror) if mirror and mirror.is_dir() else []
+    if _any_named([file.name for file in mirrored], pictures):
+        return mirrored
     matches = []
     for folder, files in _siblings(source):
         labels = [name for name in files if name.suffix.lower() in LABEL_SUFFIXES]

@@ -108,3 +108,8 @@ def test_one_name_in_thousands_of_folders_pairs_quickly(label, image):
     start = time.process_time()
     assert pair_names(wanted, wanted.values()) == wanted
     assert time.process_time() - start < 2
+
+
+def test_an_unrelated_folder_called_images_hides_no_sibling(tmp_path):
+    make(tmp_path, {"labels/1.txt": LINE, "scans/1.jpg": None, "images/logo.png": None})
+    assert read_set(tmp_path / "labels").images[0].path == tmp_path / "scans/1.jpg"
