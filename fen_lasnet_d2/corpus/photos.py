@@ -9,7 +9,7 @@ import numpy as np
 
 from ..formats.annotations import Region
 from ..formats.ink import erase, grown
-from ..geometry.boxes import Array, bounds_area, box_bounds, boxes_to_quads
+from ..geometry.boxes import Array, box_bounds, boxes_to_quads
 from ..images import Picture, Pixels
 from . import teacher
 from .building import Job
@@ -20,7 +20,8 @@ _MOST_PIXELS = 400_000
 _CARTON_TEACHER_PIXELS = 410_000
 _BACKGROUND_TEACHER_PIXELS = 200_000
 _BACKGROUND_WEIGHTS = {"nature": 5.2, "houses": 8, "produce": 4.8}
-_MOST_DOUBTFUL_SHARE = 0.15
+# The teacher takes many an animal for one huge letter, which makes it a good hard negative.
+_THICKEST_CORE_IN_NATURE = 48
 
 _SURE_SCORE = 0.6
 _LEAST_HEIGHT = 6
@@ -37,20 +38,18 @@ def carton_jobs(root: Path, seed: int) -> list[Job]:
 
 
 def background_jobs(root: Path, seed: int) -> list[Job]:
-    paths = interleaved(
-        (shuffled(find_photos(root / "backgrounds" / name), seed), weight)
-        for name, weight in _BACKGROUND_WEIGHTS.items()
-    )
+    queues: list[tuple[list[Job], float]] = []
+    for name, weight in _BACKGROUND_WEIGHTS.items():
+        paths = shuffled(find_photos(root / "backgrounds" / name), seed)
+        thickest = _THICKEST_CORE_IN_NATURE if name == "nature" else math.inf
+        queues.append(([partial(_label_background, path, thickest) for path in paths], weight))
     teacher.require()
-    return [partial(_label_background, path) for path in paths]
+    return interleaved(queues)
 
 
-def _label_background(path: Path) -> Sample | None:
+def _label_background(path: Path, thickest_core: float) -> Sample:
     pixels, original, probability = _show_teacher(path, _BACKGROUND_TEACHER_PIXELS)
-    doubtful = teacher.weak_areas(probability)
-    if bounds_area(doubtful).sum() > _MOST_DOUBTFUL_SHARE * probability.size:
-        return None
-    regions = to_regions(doubtful, ignore=True)
+    regions = to_regions(teacher.weak_areas(probability, thickest_core), ignore=True)
     return Sample(pixels, regions, regions, original)
 
 

@@ -43,9 +43,14 @@ def line_cores(probability: Array) -> tuple[Array, Array]:
     return boxes, masses / (boxes[:, 2] * boxes[:, 3])
 
 
-def weak_areas(probability: Array) -> Array:
-    """Upright boxes around whatever the teacher even weakly takes for text."""
+def weak_areas(probability: Array, thickest: float = np.inf) -> Array:
+    """Upright boxes around whatever the teacher even weakly takes for text.
+
+    Args:
+        thickest: in pixels; cores that are larger both ways are passed over.
+    """
     cores = blobs((probability > _WEAK).view(np.uint8), (5, 3))
+    cores = cores[(cores[:, 2:] - cores[:, :2]).min(axis=1) <= thickest]
     reach = np.clip((cores[:, 2:] - cores[:, :2]).min(axis=1), 5, 24)
     return grown(cores, 1.5 * reach, reach)
 

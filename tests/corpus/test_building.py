@@ -128,6 +128,15 @@ def test_photos_are_not_copied_and_only_cartons_have_lines(tmp_path, command):
     assert [(len(image.regions), cared_for(image)) for image in backgrounds] == [(1, [])] * 3
 
 
+def test_a_huge_detection_is_believed_only_outside_nature(tmp_path, command):
+    for folder in ("nature", "houses", "produce"):
+        save(tmp_path / "backgrounds" / folder / "a.png", printed("100 50 80 80 re f"))
+    command("corpus", tmp_path, "--only", "backgrounds")
+    images = read_level(tmp_path / "corpus/backgrounds", "lines")
+    counts = {image.path.parent.name: len(image.regions) for image in images}
+    assert counts == {"nature": 0, "houses": 1, "produce": 1}
+
+
 def test_a_missing_teacher_is_reported_once(tmp_path, command, monkeypatch):
     def absent():
         raise InputError("no teacher")
