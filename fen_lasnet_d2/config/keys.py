@@ -30,6 +30,10 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
         {
             "IN_FEATURES": ["p2", "p3", "p4"],
             "CHANNELS": 32,
+            # 0 for the same as CHANNELS.
+            "TOWER_CHANNELS": 0,
+            # [words, lines] for both, with curves, direction and the map of text sizes.
+            "LEVELS": [],
             "NORM": "BN",
             "SCORE_SHRINK": 0.25,
             "GEOMETRY_SHRINK": 0.25,
@@ -61,7 +65,10 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
             },
         }
     )
+    # Train with the norms' running statistics.
     cfg.MODEL.FROZEN_STATISTICS = False
+    # A shipped model or model folder whose weights start this one, as far as they fit.
+    cfg.MODEL.GROW_FROM = ""
     cfg.INPUT.TEXT_CROP = _keys(TextCrop())
     cfg.TEST.TEXT = _keys(Search())
     # One share of the samples for each of DATASETS.TRAIN. Without them, sets count by their sizes.
@@ -76,7 +83,10 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
     cfg.SOLVER.COMPILE = ""
     # The decay, each step, of a running average of the weights; 0 for none.
     cfg.SOLVER.AVERAGE_DECAY = 0.0
+    # WarmupExponentialLR multiplies the rate by GAMMA after this many steps.
     cfg.SOLVER.DECAY_PERIOD = 10_000
+    # WarmupLinearLR holds the rate until this step, and then lowers it to zero.
+    cfg.SOLVER.DECAY_START = 0
 
 
 def _keys(settings: Any) -> CfgNode:

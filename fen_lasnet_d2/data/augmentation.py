@@ -1,32 +1,33 @@
 """Training crops: one affine warp of the image, and the same change to its labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-import shapely
 from numpy.random import Generator
 
-from ..formats.annotations import Region
-from ..formats.repair import to_shapes
-from ..geometry.boxes import Array, Mask, bounds, boxes_to_quads, enclosing_boxes, to_box_frame
+from ..errors import InputError
+from ..geometry.boxes import Array, to_box_frame
 from ..images import Pixels, resize
 from ..inference.tiling import PADDING
+from .photometric import recolour, wear_print
+from .ribbons import DONT_CARE, Ribbons, cut
 
-# A curved word that fills less of its rectangle than this is don't-care.
-_LEAST_FILL = 0.6
-_SMALLEST_TEXT = 5.0
-_LUMA = np.array([0.3, 0.59, 0.11])
+SCALE_SAMPLINGS = ("choice", "range", "height")
+
+# Under "height" sampling: the shares and ranges, in pixels, of the chosen word's height.
+_HEIGHTS = {(3, 9): 0.08, (9, 14): 0.17, (14, 32): 0.47, (32, 64): 0.2, (64, 170): 0.08}
+_NARROWEST_WINDOW = 64
 
 
-def fit_boxes(regions: Sequence[Region], scale: float = 1.0) -> tuple[Array, Mask]:
-    """Each region's (N, 5) box, and whether it is don't-care."""
-    polygons = [region.polygon * scale for region in regions]
-    boxes = enclosing_boxes(polygons)
-    curved = shapely.area(to_shapes(polygons)) <= _LEAST_FILL * boxes[:, 2] * boxes[:, 3]
-    curved &= np.array([len(points) > 4 for points in polygons], bool)
-    return boxes, curved | np.array([region.ignore for region in regions], bool)
+class Example(NamedTuple):
+    """A picture, with its labels at each level."""
+
+    pixels: Pixels
+    levels: Sequence[Ribbons]
+    printed: bool = False  # It is a page, and may be worn, stretched or lie on its side.
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,14 @@ class TextCrop:
     """How square crops are drawn. There are no flips: mirrored text is not text.
 
     Attributes:
-        scales: the factors to choose from, or with `scale_sampling` "range" their two ends.
+        scales: the factors to choose from. With `scale_sampling` "range" they are its two ends.
+            With "height" they are limits, and the scale gives a word a random height.
         text_share: the share of crops that are placed on a word.
         tallest_text: a crop on a word taller than this is shrunk further; 0 for never.
         turn: the largest turn in degrees, except for `any_turn_share` of the crops.
+        quarter_turn_share: the share of pages that also lie sideways or upside down.
         colour_share: the share of crops whose colours, contrast and sharpness change.
+        pictures: the most in one crop. Others fill the room that a small one leaves.
     """
 
     size: int = 640
@@ -48,101 +52,105 @@ class TextCrop:
     tallest_text: float = 0.0
     turn: float = 0.0
     any_turn_share: float = 0.0
+    quarter_turn_share: float = 0.0
     colour_share: float = 0.0
+    pictures: int = 1
 
-    def __call__(
-        self, rng: Generator, pixels: Pixels, boxes: Array, ignored: Mask
-    ) -> tuple[Pixels, Array, Mask]:
-        matrix = self._draw(rng, np.array(pixels.shape[1::-1]), boxes[~ignored])
-        crop = _warp(pixels, matrix, self.size)
+    def __post_init__(self) -> None:
+        if self.scale_sampling not in SCALE_SAMPLINGS:
+            raise InputError(f"scale sampling is in {SCALE_SAMPLINGS}, not {self.scale_sampling!r}")
+
+    def __call__(self, rng: Generator, examples: Iterable[Example]) -> Example:
+        """It takes only as many of `examples` as it has room for."""
+        pixels = np.full((self.size, self.size, 3), PADDING, np.uint8)
+        free, parts = [(np.zeros(2, int), np.full(2, self.size))], []
+        for _, example in zip(range(self.pictures), examples, strict=False):
+            corner, room = free.pop()
+            part = self._window(rng, example, room)
+            used = np.array(part.pixels.shape[1::-1])
+            pixels[corner[1] :, corner[0] :][: used[1], : used[0]] = part.pixels
+            shift = np.column_stack([np.eye(2), corner])
+            parts.append([level.mapped(shift) for level in part.levels])
+
+            width, height = used + rng.integers(4, 24)
+            below = corner + np.array([0, height]), room - (0, height)
+            beside = corner + np.array([width, 0]), np.array([room[0] - width, used[1]])
+            free += [each for each in (below, beside) if each[1].min() >= _NARROWEST_WINDOW]
+            if not free:
+                break
+        return Example(pixels, [Ribbons.join(level) for level in zip(*parts, strict=True)])
+
+    def _window(self, rng: Generator, example: Example, room: Array) -> Example:
+        extent = np.array(example.pixels.shape[1::-1])
+        cared = (level.take(level.classes != DONT_CARE) for level in example.levels)
+        text = next((level for level in cared if len(level.quads)), None)
+        scale, centre, height = self._aim(rng, text, extent, room.min())
+        linear = self._pose(rng, example.printed) * scale
+
+        spread = np.abs(linear) @ extent
+        size = np.minimum(room, np.ceil(spread)).astype(int) if self.pictures > 1 else room
+        # Stay on the image as far as it reaches, but for a sliver that shows what its edge is like.
+        slack = np.maximum(spread / 2 - 0.47 * size, 0) * (spread > size)
+        offset = np.clip(linear @ (centre - extent / 2), -slack, slack)
+        matrix = np.column_stack([linear, size / 2 - offset - linear @ extent / 2])
+
+        pixels = _warp(example.pixels, matrix, size.tolist())
         if rng.random() < self.colour_share:
-            crop = _recolour(rng, crop)
-        return crop, *_cut(
-            boxes_to_quads(boxes) @ matrix[:, :2].T + matrix[:, 2], ignored, self.size
-        )
+            pixels = wear_print(rng, pixels, height) if example.printed else pixels
+            pixels = recolour(rng, pixels, height)
+        return Example(pixels, [cut(level.mapped(matrix), size) for level in example.levels])
 
-    def _draw(self, rng: Generator, extent: Array, words: Array) -> Array:
-        """The (2, 3) matrix from the image to the crop."""
-        if self.scale_sampling == "range":
-            scale = np.exp(rng.uniform(*np.log(self.scales)))
-        else:
-            scale = rng.choice(self.scales)
+    def _aim(
+        self, rng: Generator, text: Ribbons | None, extent: Array, side: int
+    ) -> tuple[float, Array, float]:
+        """A scale, a centre in the picture, and the height that a word then has."""
         centre = rng.random(2) * extent
-        if len(words) and rng.random() < self.text_share:
-            word = words[rng.integers(len(words))]
-            height = word[2:4].min()
+        if self.scale_sampling == "choice":
+            scale = rng.choice(self.scales)
+        else:
+            scale = _log_uniform(rng, self.scales if self.scale_sampling == "range" else (0.4, 1.6))
+        if text is None:
+            return scale, centre, np.inf
+        word = text.take(rng.integers(len(text.quads), size=1))
+        length, height = np.maximum(np.concatenate(word.sides()), 1)
+        if self.scale_sampling == "height":
+            span = list(_HEIGHTS)[rng.choice(len(_HEIGHTS), p=list(_HEIGHTS.values()))]
+            scale = np.clip(_log_uniform(rng, span) / height, *self.scales)
+        if rng.random() < self.text_share:
             if 0 < self.tallest_text < height * scale:
                 scale = self.tallest_text / height * 4 ** -rng.random()
-            room = np.maximum(self.size / scale - word[2:4], 0.2 * self.size / scale)
-            centre = word[:2] + rng.uniform(-0.45, 0.45, 2) * room
-        # Stay on the image as far as it reaches, but for a sliver that shows what its edge is like.
-        half = np.minimum(0.47 * self.size / scale, extent / 2)
-        centre = np.clip(centre, half, extent - half)
+            room = np.maximum(side / scale - np.array([length, height]), 0.2 * side / scale)
+            centre = word.quads[0].mean(axis=0) + rng.uniform(-0.45, 0.45, 2) * room
+        return scale, centre, height * scale
 
+    def _pose(self, rng: Generator, printed: bool) -> Array:
+        """A (2, 2) stretch and turn."""
         degrees = rng.uniform(-1, 1) * self.turn * (rng.random() < 0.7)
-        stretch = np.exp(rng.uniform(-0.2, 0.2)) if self.scale_sampling == "range" else 1
+        stretch = 1.0 if self.scale_sampling == "choice" else _log_uniform(rng, (0.82, 1.22))
+        if printed:  # Most pages lie straight, and receipts are often condensed.
+            degrees *= rng.choice((0, 0.15, 1))
+            stretch = _log_uniform(rng, (0.6, 1.4)) if rng.random() < 0.4 else 1
+            degrees += 90 * rng.integers(1, 4) * (rng.random() < self.quarter_turn_share)
         if rng.random() < self.any_turn_share:
             degrees = rng.uniform(-180, 180)
-        axes = np.array([scale * stretch, 0]), np.array([0, scale])
-        linear = np.array(to_box_frame(*axes, np.radians(degrees)))
-        return np.column_stack([linear, self.size / 2 - linear @ centre])
+        axes = np.array([stretch, 0.0]), np.array([0, 1.0])
+        return np.array(to_box_frame(*axes, np.radians(degrees)))
 
 
-def _warp(pixels: Pixels, matrix: Array, size: int) -> Pixels:
-    linear = matrix[:, :2]
+def _log_uniform(rng: Generator, span: Sequence[float]) -> float:
+    return float(np.exp(rng.uniform(*np.log(span))))
+
+
+def _warp(pixels: Pixels, matrix: Array, size: Sequence[int]) -> Pixels:
+    linear, shift = matrix[:, :2], matrix[:, 2]
     if (scale := np.sqrt(np.linalg.det(linear))) < 0.5:  # A bilinear warp alone would alias.
+        seen = (np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * size - shift) @ np.linalg.inv(linear).T
+        last = np.array(pixels.shape[1::-1]) - 1
+        low, high = (np.clip(each, 0, last).astype(int) for each in (seen.min(0), seen.max(0) + 2))
+        pixels, shift = pixels[low[1] : high[1] + 1, low[0] : high[0] + 1], shift + linear @ low
         extent = np.array(pixels.shape[1::-1])
         reduced = np.maximum(extent // 2 ** int(-np.log2(scale)), 1)
         pixels, linear = resize(pixels, tuple(reduced.tolist())), linear * (extent / reduced)
     # OpenCV counts from pixel centres, and labels from pixel corners.
-    centred = np.column_stack([linear, matrix[:, 2] + linear @ (0.5, 0.5) - 0.5])
-    return np.asarray(
-        cv2.warpAffine(pixels, centred, (size, size), borderValue=[PADDING] * 3), np.uint8
-    )
-
-
-def _cut(quads: Array, ignored: Mask, size: int) -> tuple[Array, Mask]:
-    """A word that the crop only shortens keeps what is left; one cut otherwise is don't-care."""
-    upright = bounds(quads)
-    seen = (upright[:, 2:] > 0).all(axis=1) & (upright[:, :2] < size).all(axis=1)
-    quads, ignored, upright = quads[seen], ignored[seen], upright[seen]
-    boxes = enclosing_boxes(quads)
-    heights = boxes[:, 2:4].min(axis=1)
-    ignored |= heights < _SMALLEST_TEXT
-    for index in np.flatnonzero(((upright < 0) | (upright > size)).any(axis=1) & ~ignored):
-        part = shapely.clip_by_rect(shapely.Polygon(quads[index]), 0, 0, size, size)
-        ignored[index] = True
-        if part.area > 0:
-            rest = enclosing_boxes([shapely.get_coordinates(part)])[0]
-            short, long = sorted(rest[2:4])
-            enough = min(1.5 * heights[index], 0.8 * boxes[index, 2:4].max())
-            if (
-                part.area > 0.8 * long * heights[index]
-                and short > 0.8 * heights[index]
-                and long > enough
-            ):
-                boxes[index], ignored[index] = rest, False
-    return boxes, ignored
-
-
-def _recolour(rng: Generator, crop: Pixels) -> Pixels:
-    saturation = rng.uniform(0.4, 1.4) * (rng.random() > 0.08)
-    mixing = saturation * np.eye(3) + (1 - saturation) * _LUMA
-    if rng.random() < 0.3:
-        mixing = mixing[rng.permutation(3)]
-    gain = np.exp(rng.uniform(-0.5, 0.35)) * rng.uniform(0.92, 1.08, 3)
-    gain *= -1 if rng.random() < 0.06 else 1
-    offset = 128 - 128 * gain + rng.uniform(-30, 30) + 60 * (abs(gain) - 1) * rng.random()
-    changed = cv2.transform(crop, np.column_stack([mixing * gain[:, None], offset]))
-    if rng.random() < 0.12:
-        changed = cv2.GaussianBlur(
-            changed, (5, 5), rng.uniform(0.4, 1.3), sigmaY=rng.uniform(0.4, 1)
-        )
-    if rng.random() < 0.1:  # Enlarged from few pixels.
-        side = round(len(crop) * rng.uniform(0.55, 0.85))
-        changed = cv2.resize(cv2.resize(changed, (side, side)), crop.shape[:2])
-    if rng.random() < 0.1:
-        grain = rng.normal(0, rng.uniform(2, 10), (97, 101, 3)).astype(np.int8)
-        grain = np.pad(grain, [(0, len(crop)), (0, len(crop)), (0, 0)], "wrap")
-        changed = cv2.add(changed, grain[: len(crop), : len(crop)], dtype=cv2.CV_8U)
-    return np.asarray(changed, np.uint8)
+    centred = np.column_stack([linear, shift + linear @ (0.5, 0.5) - 0.5])
+    return np.asarray(cv2.warpAffine(pixels, centred, size, borderValue=[PADDING] * 3), np.uint8)

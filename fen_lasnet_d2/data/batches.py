@@ -13,8 +13,8 @@ from torch.utils.data import default_collate
 
 from ..inference.tiling import PADDING, SIZE_MULTIPLE
 
-# From each image's truths and the batch's height and width, to what a model should predict.
-TargetMaker = Callable[[Sequence[Instances], tuple[int, int]], Sequence[Tensor]]
+# From the samples and the batch's height and width, to what a model should predict.
+TargetMaker = Callable[[Sequence[dict[str, Any]], tuple[int, int]], Sequence[Tensor]]
 
 
 class Batch:
@@ -37,7 +37,7 @@ class Batch:
         rows, columns = (largest + -largest % SIZE_MULTIPLE).tolist()
         # In a loader's worker, this stacks straight into shared memory.
         self.pixels: Tensor = default_collate([_padded(each, rows, columns) for each in images])
-        self.targets = list(make_targets(truths, (rows, columns))) if make_targets else None
+        self.targets = list(make_targets(samples, (rows, columns))) if make_targets else None
 
         self._records = [
             {key: value for key, value in each.items() if key not in ("image", "instances")}

@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +19,8 @@ from ..formats.reading import Source, read_set
 from ..formats.splits import split_part
 from ..synthetic.saving import save_scenes
 from ..synthetic.scenes import generate
-from .line_labels import join_words
-from .records import Record, regions_of, to_annotation, to_records
+from .corpus import CORPUS_SETS, read_corpus_set
+from .records import Record, annotations_of, ribbons_of, to_records
 
 _LOG = logging.getLogger(__name__)
 _PROBLEMS_LOGGED = 20
@@ -32,6 +33,7 @@ class _Benchmark(NamedTuple):
     # For each split, the folders of its labels and of its images.
     train: tuple[str, str]
     test: tuple[str, str] | None
+    level: str = "words"
 
 
 _BENCHMARKS = {
@@ -50,7 +52,16 @@ _BENCHMARKS = {
         ("train-textloc", "train-textloc"),
         ("test-textloc-gt", "test-textloc-gt"),
     ),
-    "td500": _Benchmark("MSRA-TD500", "td500", "iou", ("train", "train"), ("test", "test")),
+    "td500": _Benchmark(
+        "MSRA-TD500", "td500", "iou", ("train", "train"), ("test", "test"), "lines"
+    ),
+    "sroie": _Benchmark("sroie", "icdar2015", "iou", ("train", "train"), ("test", "test"), "lines"),
+    "au_mstr": _Benchmark("au_mstr", "icdar2015", "iou", ("train", "train"), ("test", "test")),
+    "born_digital": _Benchmark(
+        *("born_digital", "icdar2013", "deteval"),
+        ("Challenge1_Training_Task1_GT", "Challenge1_Training_Task12_Images"),
+        None,
+    ),
     "total_text": _Benchmark(
         "total_text", "polygons", "iou", ("train_gts", "train_images"), ("test_gts", "test_images")
     ),
@@ -61,7 +72,7 @@ _BENCHMARKS = {
         ("ch8_validation_localization_transcription_gt_v2", "ch8_validation_images"),
     ),
     "scenes": _Benchmark("scenes", "icdar2015", "iou", ("", ""), None),
-    "line_scenes": _Benchmark("line_scenes", "icdar2015", "iou", ("", ""), None),
+    "line_scenes": _Benchmark("line_scenes", "icdar2015", "iou", ("", ""), None, "lines"),
     "prose": _Benchmark("prose", "icdar2015", "iou", ("", ""), None),
 }
 # Word-level sets that are also offered with their words joined into lines.
@@ -118,6 +129,8 @@ def register_builtin_datasets() -> None:
             )
             if name in _JOINABLE:
                 loaders[f"{name}_lines_{part}"] = partial(_load_lines, benchmark, part), "iou"
+    for name, part in product(CORPUS_SETS, ("train", "val")):
+        loaders[f"corpus_{name}_{part}"] = partial(_load_corpus, name, part), "iou"
     for name, (loader, protocol) in loaders.items():
         if name not in DatasetCatalog:
             _register(name, loader, protocol)
@@ -152,17 +165,26 @@ def _load(source: Source, format: str | None, images: Source | None, part: str) 
 
 
 def _load_benchmark(benchmark: _Benchmark, part: str) -> list[Record]:
-    root = Path(os.environ.get("DETECTRON2_DATASETS", "datasets"), benchmark.folder).expanduser()
+    root = _root() / benchmark.folder
     labels, images = benchmark.test if part == "test" and benchmark.test else benchmark.train
     for folder in (root / labels, root / images):
         if not folder.is_dir():
             raise InputError("no such folder; datasets/README.md says what goes there", folder)
-    return _load(root / labels, benchmark.format, root / images, part)
+    records = _load(root / labels, benchmark.format, root / images, part)
+    return [record | {"level": benchmark.level} for record in records]
+
+
+def _root() -> Path:
+    return Path(os.environ.get("DETECTRON2_DATASETS", "datasets")).expanduser()
+
+
+def _load_corpus(name: str, part: str) -> list[Record]:
+    return read_corpus_set(_root() / "corpus" / name, part)
 
 
 def _load_lines(benchmark: _Benchmark, part: str) -> list[Record]:
     return [
-        record | {"annotations": list(map(to_annotation, join_words(regions_of(record))))}
+        record | {"level": "lines", "annotations": annotations_of(ribbons_of(record, True)[1])}
         for record in _load_benchmark(benchmark, part)
     ]
 

@@ -39,14 +39,20 @@ class MixedSamples(Dataset[dict[str, Any]]):
     def __getitem__(self, position: int) -> dict[str, Any]:
         rng = np.random.default_rng((self.seed, position))
         chosen = int(np.searchsorted(self.thresholds, rng.random(), side="right"))
+        records = self._draws(rng, chosen)
         for _ in range(_MOST_DRAWS):
-            record = self.sets[chosen][int(rng.integers(len(self.sets[chosen])))]
+            own = {"seed": (self.seed, position, 1), "companions": records}
             try:
-                return self.mapper(record | {"dataset": chosen, "seed": (self.seed, position, 1)})
+                return self.mapper(next(records) | own)
             except InputError as error:
                 # A cut-off file shows only when it is decoded, and should not end a long run.
                 warnings.warn(f"skipped {error}", stacklevel=1)
         raise InputError("hardly any training image can be read: see `fen-lasnet check`")
+
+    def _draws(self, rng: np.random.Generator, number: int) -> Iterator[Record]:
+        records = self.sets[number]
+        for _ in range(2 * _MOST_DRAWS):
+            yield records[int(rng.integers(len(records)))] | {"dataset": number}
 
 
 def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dict[str, Any]]:
@@ -60,8 +66,7 @@ def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dic
         )
     if total % ranks:
         raise InputError(f"SOLVER.IMS_PER_BATCH ({total}) does not divide among {ranks} processes")
-    notes = (note for records in sets for each in records for note in each.get("annotations", []))
-    if all(note.get("iscrowd") for note in notes):
+    if not any(_has_text(record) for records in sets for record in records):
         raise InputError(
             "no text to learn: every box is don't-care (###), or there are none", names
         )
@@ -88,3 +93,8 @@ def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dic
         pin_memory=cfg.MODEL.DEVICE != "cpu",
         generator=torch.Generator(),
     )
+
+
+def _has_text(record: Record) -> bool:
+    notes = record.get("annotations", [])
+    return "levels" in record or not all(note.get("iscrowd") for note in notes)

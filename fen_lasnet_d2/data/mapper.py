@@ -1,6 +1,6 @@
 """From a dataset record to a model's input."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -12,18 +12,22 @@ from detectron2.config import CfgNode, configurable
 from detectron2.structures import Boxes, Instances, RotatedBoxes
 
 from ..errors import InputError
-from ..geometry.boxes import Array, Mask, bounds, boxes_to_quads
-from ..images import Picture, Pixels
-from .augmentation import TextCrop, fit_boxes
-from .records import Record, regions_of
+from ..geometry.boxes import bounds, enclosing_boxes
+from ..images import Picture
+from .augmentation import Example, TextCrop
+from .records import Record, ribbons_of
+from .ribbons import DONT_CARE, Ribbons
 
 _NEARLY_FULL = 2**25
+# When a word's height sets the scale, an image is kept no finer than its small text needs.
+_AMPLE_HEIGHT, _AMPLE_SIDE = 48, 640
+_NOT_PASSED_ON = ("annotations", "levels", "companions")
 
 
 class TextMapper:
     """Unlike Detectron2's `DatasetMapper`, it keeps rotation and don't-care regions.
 
-    Its `instances` hold `gt_boxes`, and `gt_classes`: 0 for text and -1 for don't-care.
+    Its `instances` hold `gt_boxes`, and `gt_classes`: from 0 for text, and -1 for don't-care.
     """
 
     @configurable
@@ -34,6 +38,7 @@ class TextMapper:
         longest_side: int = 0,
         cache_bytes: int = 0,
         rotated: bool = True,
+        two_levels: bool = False,
     ) -> None:
         """
         Args:
@@ -41,9 +46,11 @@ class TextMapper:
             longest_side: larger images are shrunk to this first; 0 for never.
             cache_bytes: how much of the decoded images to keep in memory.
             rotated: give `RotatedBoxes` rather than `Boxes`.
+            two_levels: also give `levels`: the words and the lines, as `Ribbons`.
         """
         self.crop, self.longest_side, self.rotated = crop, longest_side, rotated
-        self._cache: dict[tuple[str, object], tuple[Pixels, Array, Mask]] = {}
+        self.two_levels = two_levels
+        self._cache: dict[tuple[str, object], Example] = {}
         self.cache_room = cache_bytes
 
     @classmethod
@@ -56,22 +63,20 @@ class TextMapper:
             "longest_side": cfg.INPUT.MAX_SIZE_TRAIN,
             "cache_bytes": int(cfg.DATALOADER.CACHE_GIB * 2**30),
             "rotated": rotated,
+            "two_levels": bool(cfg.MODEL.LASNET.LEVELS),
         }
 
     def __call__(self, record: Record) -> dict[str, Any]:
-        """A record with a `seed` always gives the same crop."""
-        pixels, boxes, ignored = self._load(record)
+        """A record with a `seed` always gives the same crop. Its `companions` may share it."""
+        example = self._load(record)
         if self.crop:
             rng = np.random.default_rng(record.get("seed") or int(torch.randint(2**62, ())))
-            pixels, boxes, ignored = self.crop(rng, pixels, boxes, ignored)
-        instances = Instances(pixels.shape[:2], gt_classes=-torch.from_numpy(ignored).long())
-        if self.rotated:
-            instances.gt_boxes = RotatedBoxes(torch.from_numpy(boxes))
-        else:
-            instances.gt_boxes = Boxes(torch.from_numpy(bounds(boxes_to_quads(boxes))))
-        image = torch.from_numpy(np.require(pixels, requirements=["C", "W"])).permute(2, 0, 1)
-        passed_on = {key: value for key, value in record.items() if key != "annotations"}
-        return passed_on | {"image": image, "instances": instances}
+            example = self.crop(rng, self._with_companions(example, record.get("companions", ())))
+        pixels = np.require(example.pixels, requirements=["C", "W"])
+        sample = {key: value for key, value in record.items() if key not in _NOT_PASSED_ON}
+        sample["image"] = torch.from_numpy(pixels).permute(2, 0, 1)
+        sample["instances"] = self._instances(example.levels[0], pixels.shape[:2])
+        return sample | ({"levels": example.levels} if self.two_levels else {})
 
     def preload(self, records: Iterable[Record]) -> None:
         """Fill the cache now, on every core, and keep nothing more afterwards."""
@@ -85,15 +90,42 @@ class TextMapper:
             list(pool.map(load, records))
         self.cache_room = 0
 
-    def _load(self, record: Record) -> tuple[Pixels, Array, Mask]:
+    def _with_companions(self, first: Example, records: Iterable[Record]) -> Iterator[Example]:
+        yield first
+        for record in records:
+            with suppress(InputError):
+                yield self._load(record)
+
+    def _instances(self, text: Ribbons, size: Sequence[int]) -> Instances:
+        """A box for each quad."""
+        instances = Instances(size, gt_classes=torch.from_numpy(text.classes).long())
+        if self.rotated:
+            instances.gt_boxes = RotatedBoxes(torch.from_numpy(enclosing_boxes(text.quads)))
+        else:
+            instances.gt_boxes = Boxes(torch.from_numpy(bounds(text.quads)))
+        return instances
+
+    def _load(self, record: Record) -> Example:
         # Two sets may label one photo differently.
         key = record["file_name"], (record.get("dataset"), record.get("image_id"))
         if key in self._cache:
             return self._cache[key]
-        picture = Picture(record["file_name"])
-        scale = min(self.longest_side / max(picture.size), 1) or 1
-        loaded = picture.resized(picture.scaled_size(scale)), *fit_boxes(regions_of(record), scale)
-        if loaded[0].nbytes <= self.cache_room:
-            self.cache_room -= loaded[0].nbytes
-            self._cache[key] = loaded
-        return loaded
+        picture, levels = Picture(record["file_name"]), ribbons_of(record, self.two_levels)
+        size = picture.scaled_size(self._scale_to_keep(max(picture.size), levels))
+        matrix = np.eye(2, 3) * np.divide(size, picture.size)[:, None]
+        levels = [level.mapped(matrix) for level in levels]
+        example = Example(picture.resized(size), levels, record.get("printed", False))
+        if example.pixels.nbytes <= self.cache_room and record.get("worth_caching", True):
+            self.cache_room -= example.pixels.nbytes
+            self._cache[key] = example
+        return example
+
+    def _scale_to_keep(self, long_side: int, levels: Sequence[Ribbons]) -> float:
+        scale = min(self.longest_side / long_side, 1) or 1
+        if self.crop and self.crop.scale_sampling == "height":
+            heights = np.concatenate(
+                [each.sides()[1][each.classes != DONT_CARE] for each in levels]
+            )
+            if len(heights) and (ample := _AMPLE_HEIGHT / max(np.percentile(heights, 15), 1)) < 0.8:
+                scale = min(scale, max(ample, _AMPLE_SIDE / long_side))
+        return scale

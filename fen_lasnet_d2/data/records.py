@@ -9,6 +9,8 @@ from detectron2.structures import BoxMode
 from ..formats.annotations import LabelledImage, Region
 from ..formats.coco import outline
 from ..geometry.boxes import Array, bounds, boxes_to_quads
+from .line_labels import join_words
+from .ribbons import DONT_CARE, Ribbons, fit_boxes, fit_ribbons
 
 Record = dict[str, Any]
 
@@ -32,6 +34,31 @@ def regions_of(record: Record) -> list[Region]:
         Region(_polygon(note), note.get("text", ""), bool(note.get("iscrowd")))
         for note in record.get("annotations", [])
     ]
+
+
+def ribbons_of(record: Record, two_levels: bool = False) -> list[Ribbons]:
+    """The words and the lines; or without `two_levels`, the record's own level as rectangles.
+
+    Its `level` says what its annotations are. A record of the corpus holds both `levels` instead.
+    """
+    if two_levels and "levels" in record:
+        return list(record["levels"])
+    notes = record.get("annotations", [])
+    polygons = [_polygon(note) for note in notes]
+    classes = np.array([DONT_CARE if note.get("iscrowd") else 0 for note in notes], np.intp)
+    if not two_levels:
+        return [Ribbons.of_boxes(*fit_boxes(polygons, classes))]
+    own = fit_ribbons(polygons, classes, directed=False)
+    return [own.as_dont_care(), own] if record.get("level") == "lines" else [own, join_words(own)]
+
+
+def annotations_of(text: Ribbons) -> list[dict[str, Any]]:
+    def region(chain: Ribbons) -> Region:
+        quads = chain.quads
+        outline = np.concatenate([quads[:1, 0], quads[:, 1], quads[::-1, 2], quads[:1, 3]])
+        return Region(outline, ignore=bool(chain.classes[0] == DONT_CARE))
+
+    return [to_annotation(region(text.take(chain))) for chain in text.chains()]
 
 
 def to_annotation(region: Region) -> dict[str, Any]:

@@ -20,6 +20,8 @@ CONSTRAINTS = {"none": (), "top_bottom": (TOP, BOTTOM), "left_right": (LEFT, RIG
 _LONG_RUN = 6
 # Any colder, and the softmax would overflow.
 _LEAST_SOFTNESS = 0.002
+# In reaches. Any farther, and a weight would vanish in float32.
+FARTHEST_REACH = 25
 
 
 class Locations(NamedTuple):

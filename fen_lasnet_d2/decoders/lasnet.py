@@ -10,11 +10,10 @@ import numpy as np
 
 from ..geometry.boxes import Array, Indices, Mask, bounds_area, box_bounds, to_box_frame
 from ..geometry.overlap import leaders, nms
+from .channels import DISTANCE_UNIT, MAX_LOG_DISTANCE
 from .lafs import ANGLE, Locations, Merging, merge
 
 MAP_CHANNELS = 11
-DISTANCE_UNIT = 8.0
-MAX_LOG_DISTANCE = 7.0
 
 # Text covers its part of a picture about once. Maps of noise can pile up boxes without end.
 _MOST_LAYERS = 8

@@ -11,7 +11,7 @@ from detectron2.modeling import BACKBONE_REGISTRY, Backbone, build_resnet_backbo
 from torch import Tensor, nn
 
 from .imagenet import load_imagenet_weights
-from .layers import DepthwiseConv2d, conv_block, upsample
+from .layers import ConvBlock, upsample
 
 
 @BACKBONE_REGISTRY.register()
@@ -36,6 +36,8 @@ class TimmBackbone(Backbone):
         """
         import timm
 
+        from .timm_blocks import speed_up
+
         super().__init__()
         model: Any = timm.create_model(name, features_only=True)
         self.model = model
@@ -44,7 +46,7 @@ class TimmBackbone(Backbone):
             self.model.set_submodule(module, nn.Identity())
         for module in frozen:
             self.model.get_submodule(module).requires_grad_(False)
-        DepthwiseConv2d.adopt(self.model)
+        speed_up(self.model)
 
         strides = model.feature_info.reduction()
         self._out_features = [f"res{stride.bit_length() - 1}" for stride in strides]
@@ -93,14 +95,14 @@ class TextFPN(Backbone):
         shapes = [bottom_up.output_shape()[name] for name in in_features]
         self.bottom_up, self.in_features = bottom_up, tuple(in_features)
         self.lateral = nn.ModuleList(
-            conv_block(shape.channels, width, 1, norm)
+            ConvBlock(shape.channels, width, 1, norm)
             for shape, width in zip(shapes, channels, strict=True)
         )
         self.top_down = nn.ModuleList(
-            conv_block(coarse, fine, 1, norm) for fine, coarse in pairwise(channels)
+            ConvBlock(coarse, fine, 1, norm) for fine, coarse in pairwise(channels)
         )
         self.output = nn.ModuleList(
-            nn.Sequential(*(conv_block(width, width, 3, norm) for _ in range(depth)))
+            nn.Sequential(*(ConvBlock(width, width, 3, norm) for _ in range(depth)))
             for width, depth in zip(channels, depths, strict=True)
         )
         self._out_features = [f"p{shape.stride.bit_length() - 1}" for shape in shapes]

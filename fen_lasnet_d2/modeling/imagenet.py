@@ -22,7 +22,7 @@ _RESNET_RENAMES = (
 def load_imagenet_weights(trunk: nn.Module, cfg: CfgNode) -> None:
     """Load `MODEL.BACKBONE.PRETRAINED`, unless `MODEL.WEIGHTS` is about to replace it."""
     name = cfg.MODEL.BACKBONE.PRETRAINED
-    if not name or cfg.MODEL.WEIGHTS:
+    if not name or cfg.MODEL.WEIGHTS or cfg.MODEL.GROW_FROM:
         return
     import timm
 

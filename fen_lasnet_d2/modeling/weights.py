@@ -7,7 +7,7 @@ from typing import IO, Any
 import safetensors.torch
 import torch
 from detectron2.utils.file_io import PathHandler, PathManager
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..errors import InputError
 from ..files import cached
@@ -29,6 +29,20 @@ def write_weights(weights: dict[str, Tensor], folder: Path) -> None:
         name: (w.half() if w.ndim > 1 else w).cpu().contiguous() for name, w in weights.items()
     }
     (folder / WEIGHTS).write_bytes(safetensors.torch.save(stored))
+
+
+def grow_from(model: nn.Module, folder: Path) -> None:
+    """Copy each weight that has the same name and shape. The other layers stay as they are."""
+    own, weights = model.state_dict(), read_weights(folder)
+    unfit = {
+        n.rpartition(".")[0] for n, w in weights.items() if n not in own or own[n].shape != w.shape
+    }
+    fitting = {n: w for n, w in weights.items() if n.rpartition(".")[0] not in unfit}
+    if not any(name.startswith("backbone.") for name in fitting):
+        raise InputError(
+            "has another backbone, so MODEL.GROW_FROM has nothing to start from", folder
+        )
+    model.load_state_dict(fitting, strict=False)
 
 
 class ModelFolderHandler(PathHandler):

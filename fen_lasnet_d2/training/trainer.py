@@ -22,6 +22,8 @@ from ..data.loader import build_text_train_loader
 from ..data.mapper import TextMapper
 from ..memory import keep_freed_memory
 from ..modeling.text_model import TextModel
+from ..modeling.weights import grow_from
+from ..zoo.folder import locate
 from .averaging import AveragedWeights
 from .checkpoints import TextCheckpointer
 from .evaluator import TextEvaluator
@@ -68,6 +70,8 @@ class TextTrainer(DefaultTrainer):
     @classmethod
     def build_model(cls, cfg: CfgNode) -> nn.Module:
         model: nn.Module = build_model(cfg)
+        if cfg.MODEL.GROW_FROM and not cfg.MODEL.WEIGHTS:
+            grow_from(model, locate(cfg.MODEL.GROW_FROM))
         _LOG.info(
             "%s has %d parameters", type(model).__name__, sum(map(torch.numel, model.parameters()))
         )

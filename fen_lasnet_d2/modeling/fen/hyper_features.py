@@ -12,7 +12,7 @@ from detectron2.modeling import BACKBONE_REGISTRY, Backbone
 from torch import Tensor, nn
 
 from ...errors import InputError
-from ..layers import conv_block
+from ..layers import ConvBlock
 
 _PROBE_SIDE = 64
 _TAPPED = threading.local()
@@ -40,7 +40,7 @@ class HyperFeatures(Backbone):
             _, tapped = self.eval()._run_trunk(torch.zeros(1, 3, _PROBE_SIDE, _PROBE_SIDE))
         if len({each.shape[2] for each in tapped}) != 1:
             raise InputError(f"the hyper feature needs maps of one size, but {taps} differ")
-        self.bottlenecks = nn.ModuleList(conv_block(t.shape[1], channels, 1, norm) for t in tapped)
+        self.bottlenecks = nn.ModuleList(ConvBlock(t.shape[1], channels, 1, norm) for t in tapped)
         self._hyper = ShapeSpec(
             channels=channels * len(taps), stride=_PROBE_SIDE // tapped[0].shape[2]
         )

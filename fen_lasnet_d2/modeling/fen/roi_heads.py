@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from ..layers import conv_block, predictor
+from ..layers import ConvBlock, Predictor
 from ..text_model import arguments_of
 from .candidates import ABSENT, Scored, extents_of, moved
 from .matching import BACKGROUND, TEXT, UNUSED, loss_divisor, match, pick, sample
@@ -62,10 +62,10 @@ class AdaptivePSROIHeads(ROIHeads):
         """
         super().__init__(**stock | {"num_classes": 1})
         ((self.in_feature, shape),) = input_shape.items()
-        self.reduce = conv_block(shape.channels, channels, 1, norm)
+        self.reduce = ConvBlock(shape.channels, channels, 1, norm)
         # Text-characteristic filters: 1x1 for a square grid, 1x3 for 3x8, 1x5 for 3x11.
         self.maps = nn.ModuleList(
-            predictor(channels, VALUES * rows * columns, (1, max(2 * (columns // rows) - 1, 1)))
+            Predictor(channels, VALUES * rows * columns, (1, max(2 * (columns // rows) - 1, 1)))
             for rows, columns in grids
         )
         self.pooler = AdaptivePSROIPooler(grids, shape.stride)

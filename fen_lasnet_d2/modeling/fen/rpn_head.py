@@ -9,7 +9,7 @@ from detectron2.modeling import RPN_HEAD_REGISTRY, build_anchor_generator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..layers import conv_block, predictor, upsample
+from ..layers import ConvBlock, Predictor, upsample
 
 
 @RPN_HEAD_REGISTRY.register()
@@ -21,18 +21,18 @@ class FERPNHead(nn.Module):
         self, *, in_channels: int, channels: int, num_anchors: int, box_dim: int = 4, norm: str = ""
     ) -> None:
         super().__init__()
-        self.square = conv_block(in_channels, channels, 3, norm)
-        self.wide = conv_block(in_channels, channels // 2, (1, 3), norm)
-        self.context = conv_block(in_channels, channels // 2, 1, norm)
-        self.context_smoothing = conv_block(channels // 2, channels // 2, 3, norm)
-        self.join = conv_block(channels + channels // 2 * 2, channels, 1, norm)
+        self.square = ConvBlock(in_channels, channels, 3, norm)
+        self.wide = ConvBlock(in_channels, channels // 2, (1, 3), norm)
+        self.context = ConvBlock(in_channels, channels // 2, 1, norm)
+        self.context_smoothing = ConvBlock(channels // 2, channels // 2, 3, norm)
+        self.join = ConvBlock(channels + channels // 2 * 2, channels, 1, norm)
         self.residual = nn.Sequential(
-            conv_block(channels, channels // 2, 1, norm),
-            conv_block(channels // 2, channels // 2, 3, norm),
-            conv_block(channels // 2, channels, 1, norm)[:-1],
+            ConvBlock(channels, channels // 2, 1, norm),
+            ConvBlock(channels // 2, channels // 2, 3, norm),
+            nn.Sequential(*list(ConvBlock(channels // 2, channels, 1, norm))[:-1]),
         )
-        self.objectness_logits = predictor(channels, num_anchors)
-        self.anchor_deltas = predictor(channels, num_anchors * box_dim)
+        self.objectness_logits = Predictor(channels, num_anchors)
+        self.anchor_deltas = Predictor(channels, num_anchors * box_dim)
 
     @classmethod
     def from_config(cls, cfg: CfgNode, input_shape: list[ShapeSpec]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from detectron2.layers import ShapeSpec
 from torch import Tensor, nn
 
-from ..layers import conv_block, upsample
+from ..layers import ConvBlock, upsample
 
 
 class FeatureFusion(nn.Module):
@@ -20,7 +20,7 @@ class FeatureFusion(nn.Module):
         self.project = nn.ModuleList(
             nn.Identity()
             if stage.channels == channels
-            else conv_block(stage.channels, channels, 1, norm)
+            else ConvBlock(stage.channels, channels, 1, norm)
             for stage in stages
         )
         self.attention = nn.ModuleList(nn.Conv2d(channels, 1, 1) for _ in stages)

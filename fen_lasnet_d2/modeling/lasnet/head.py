@@ -1,7 +1,9 @@
 """LASNet's dense rotated-box head."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,14 +14,15 @@ from detectron2.modeling import PROPOSAL_GENERATOR_REGISTRY
 from detectron2.structures import Boxes, ImageList, Instances, RotatedBoxes
 from torch import Tensor, nn
 
+from ...decoders.channels import Channels
 from ...decoders.lafs import Merging
-from ...decoders.lasnet import MAP_CHANNELS, Candidates, Decoding, decode
+from ...decoders.lasnet import Candidates, Decoding, decode
 from ...geometry.boxes import bounds, boxes_to_quads, follow_text
-from ..layers import conv_block, predictor
+from ..layers import ConvBlock, Predictor
 from ..text_model import arguments_of
 from .fusion import FeatureFusion
 from .losses import LASNetLoss
-from .targets import Targets, targets_of
+from .targets import SizeTargets, Targets, targets_of
 
 
 @PROPOSAL_GENERATOR_REGISTRY.register()
@@ -35,6 +38,8 @@ class LASNetHead(nn.Module):
         *,
         input_shape: dict[str, ShapeSpec],
         channels: int = 32,
+        tower_channels: int = 0,
+        levels: Sequence[str] = (),
         norm: str = "BN",
         score_shrink: float = 0.25,
         geometry_shrink: float = 0.25,
@@ -45,6 +50,8 @@ class LASNetHead(nn.Module):
         """
         Args:
             input_shape: the stages to fuse, from fine to coarse. The maps are on the first's grid.
+            channels, tower_channels: the widths of the fusion, and if it differs, of the tower.
+            levels: "words" and "lines" to predict both, with the maps that they share.
             score_shrink: how far a box's edges move inward for the score's target, in short sides.
             geometry_shrink: the same, for the locations that learn geometry and confidence.
             rotated_proposals: propose `RotatedBoxes`, for `RROIHeads`, rather than `Boxes`.
@@ -52,16 +59,22 @@ class LASNetHead(nn.Module):
         super().__init__()
         self.in_features = list(input_shape)
         self.stride = input_shape[self.in_features[0]].stride
+        self.layout = Channels(tuple(levels))
         self.make_targets = partial(
-            targets_of, stride=self.stride, shrinks=(score_shrink, geometry_shrink)
+            targets_of,
+            stride=self.stride,
+            shrinks=(score_shrink, geometry_shrink),
+            two_levels=bool(levels),
         )
         self.loss, self.decoding = loss or LASNetLoss(), decoding or Decoding()
         self.rotated_proposals = rotated_proposals
         self.fusion = FeatureFusion(list(input_shape.values()), channels, norm)
-        self.tower = conv_block(channels, channels, 3, norm)
-        self.predictor = predictor(channels, MAP_CHANNELS)
-        # Text is rare, and words are wider than tall.
-        self.predictor.bias = nn.Parameter(torch.tensor([-2.0, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]))
+        self.tower = ConvBlock(channels, tower_channels or channels, 3, norm)
+        self.predictor = Predictor(tower_channels or channels, self.layout.count)
+        bias = torch.zeros(self.layout.count)
+        for level in self.layout.boxes:  # Text is rare, and words are wider than tall.
+            bias[level][:5] = torch.tensor([-2.0, 0, 1, 0, 1])
+        self.predictor.bias = nn.Parameter(bias)
 
     @classmethod
     def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
@@ -69,6 +82,8 @@ class LASNetHead(nn.Module):
         return {
             "input_shape": {name: input_shape[name] for name in own.IN_FEATURES},
             "channels": own.CHANNELS,
+            "tower_channels": own.TOWER_CHANNELS,
+            "levels": own.LEVELS,
             "norm": own.NORM,
             "score_shrink": own.SCORE_SHRINK,
             "geometry_shrink": own.GEOMETRY_SHRINK,
@@ -95,9 +110,20 @@ class LASNetHead(nn.Module):
 
     def losses(self, maps: Tensor, targets: Sequence[Tensor]) -> dict[str, Tensor]:
         """`targets` come from `make_targets`."""
-        moved = (each.to(maps.device, non_blocking=True) for each in targets)
+        arrays = (each.to(maps.device, non_blocking=True) for each in targets)
+        layout, losses = self.layout, defaultdict[str, Any](int)
+        parts = [*layout.boxes, layout.heading, layout.size, layout.class_logits]
+        # One split has one gradient to assemble, where each slice would fill its own with zeros.
+        *levels, heading, size, _ = maps.flatten(0, 2).split([p.stop - p.start for p in parts], 1)
         with torch.autocast(maps.device.type, enabled=False):
-            return self.loss(maps.reshape(-1, MAP_CHANNELS), Targets(*moved))
+            for level in levels:
+                wanted = Targets(*islice(arrays, len(Targets._fields)))
+                terms = self.loss(level, wanted)
+                terms |= self.loss.of_heading(heading, wanted) if layout.levels else {}
+                for name, value in terms.items():
+                    losses[name] += value / len(levels)
+            shared = self.loss.of_size(size, SizeTargets(*arrays)) if layout.levels else {}
+        return {**losses, **shared}
 
     def forward(
         self,
@@ -114,7 +140,8 @@ class LASNetHead(nn.Module):
         if not (self.training and gt_instances):
             return proposals, {}
         size = maps.shape[1] * self.stride, maps.shape[2] * self.stride
-        return proposals, self.losses(maps, self.make_targets(gt_instances, size))
+        samples = [{"instances": each} for each in gt_instances]
+        return proposals, self.losses(maps, self.make_targets(samples, size))
 
     def _proposals(self, candidates: Candidates, size: tuple[int, int]) -> Instances:
         boxes, scores = decode(candidates, self.stride, self.decoding)

@@ -47,7 +47,7 @@ class LASNet(TextModel):
 
     def losses(self, dense: Tensor, batch: Batch) -> dict[str, Tensor]:
         size = batch.pixels.shape[1], batch.pixels.shape[2]
-        return self.head.losses(dense, batch.targets or self.target_maker()(batch.truths(), size))
+        return self.head.losses(dense, batch.targets or self.target_maker()(list(batch), size))
 
     def target_maker(self) -> TargetMaker:
         return self.head.make_targets

@@ -5,97 +5,120 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from detectron2.structures import Instances
 from torch import Tensor
 
-from ...geometry.boxes import Array, Mask, bounds, boxes_to_quads, to_box_frame
-from ...geometry.grid import cells_in_windows
+from ...data.ribbons import DONT_CARE, Ribbons
+from ...decoders.channels import HEIGHT_UNIT
+from ...geometry.boxes import Array, Indices, Mask
 from ..instances import rotated_boxes
+from .coverage import Coverage, cover
 
 # Even the thinnest word keeps a core this many strides across, so that a location falls in it.
 _THINNEST_CORE = 1.1
 # Past this many words, an image's share of the loss grows only slowly: pages would drown photos.
 _CROWD = 4
+# A don't-care region up to this height is small text. A taller one may be anything.
+_SMALL_DONT_CARE = 24
 
 
 class Targets(NamedTuple):
-    """NumPy arrays or tensors. Cells are numbered through (image, row, column)."""
+    """One level's, as NumPy arrays or tensors. Cells are numbered through (image, row, column)."""
 
-    background: Any  # (cells,): 1 outside every core and don't-care region
+    background: Any  # (cells,): a weight, which is 0 in every core and don't-care region
     core: Any  # (C,): the cells of the shrunk boxes, where the score should be 1
     core_weights: Any  # (C,): summing to 1
     cells: Any  # (P,): the cells that learn geometry
     weights: Any  # (P,): summing to 1
     owners: Any  # (P,): the number of each cell's box, below P
-    geometry: Any  # (P, 5): distances to top, right, bottom and left, then radians
+    geometry: Any  # (P, 5): distances to top, end, bottom and start, then radians
+    aspects: Any  # (P,): of the straight stretch that the cell is in
+    directed: Any  # (P,): 1 where the radians are known to be the way that the text reads
+    classes: Any  # (P,)
+
+
+class SizeTargets(NamedTuple):
+    """Where there is text of any size, and how tall it is."""
+
+    known: Any  # (cells,): 0 where nobody can say
+    cells: Any  # (T,): those on text
+    log_heights: Any  # (T,)
 
 
 def targets_of(
-    truths: Sequence[Instances], size: tuple[int, int], stride: int, shrinks: tuple[float, float]
-) -> list[Tensor]:
-    """`assign` for a batch of this height and width. A `gt_classes` of -1 is don't-care."""
-    targets = assign(
-        [rotated_boxes(truth.gt_boxes) for truth in truths],
-        [truth.gt_classes.cpu().numpy() < 0 for truth in truths],
-        (size[0] // stride, size[1] // stride),
-        stride,
-        *shrinks,
-    )
-    return [torch.from_numpy(array) for array in targets]
-
-
-def assign(
-    boxes: Sequence[Array],
-    ignored: Sequence[Mask],
-    shape: tuple[int, int],
+    samples: Sequence[dict[str, Any]],
+    size: tuple[int, int],
     stride: int,
-    score_shrink: float,
-    geometry_shrink: float,
-) -> Targets:
-    """
-    Args:
-        boxes: for each image, (N, 5) rotated boxes.
-        ignored: for each image, which of its boxes are don't-care.
-        shape: rows and columns of the maps.
-        score_shrink, geometry_shrink: how far each edge moves inward, in short sides.
-    """
-    image = np.repeat(np.arange(len(boxes)), [len(each) for each in boxes])
-    every, ignore = np.concatenate(boxes), np.concatenate(ignored)
-    windows = np.floor(bounds(boxes_to_quads(every)) / stride).astype(np.intp)
-    last = np.minimum(windows[:, 2:], (shape[1] - 1, shape[0] - 1))
-    owner, column, row = cells_in_windows(np.maximum(windows[:, :2], 0), last)
-    cell = (image[owner] * shape[0] + row) * shape[1] + column
+    shrinks: tuple[float, float],
+    two_levels: bool = False,
+) -> list[Tensor]:
+    """Each level's `Targets`, and with two the `SizeTargets`, for a batch of this height and width.
 
-    x, y, width, height, degrees = every[owner].T
-    radians = np.radians(degrees)
-    along, down = to_box_frame((column + 0.5) * stride - x, (row + 0.5) * stride - y, radians)
-    distances = height / 2 + down, width / 2 - along, height / 2 - down, width / 2 + along
-    depth, short = np.minimum.reduce(distances), np.minimum(width, height)
+    One level comes from the samples' `instances`, and two from their `levels`.
+    """
+    shape = size[0] // stride, size[1] // stride
+    if two_levels:
+        levels = list(zip(*(sample["levels"] for sample in samples), strict=True))
+    else:
+        truths = [sample["instances"] for sample in samples]
+        boxes = ((rotated_boxes(each.gt_boxes), each.gt_classes.cpu().numpy()) for each in truths)
+        levels = [tuple(Ribbons.of_boxes(*each) for each in boxes)]
+    covered = [cover(level, shape, stride) for level in levels]
+    parts: list[Any] = [assign(each, stride, *shrinks) for each in covered]
+    parts += [assign_sizes(covered)] if two_levels else []
+    return [torch.from_numpy(array) for part in parts for array in part]
+
+
+def assign(covered: Coverage, stride: int, score_shrink: float, geometry_shrink: float) -> Targets:
+    """The shrinks say how far each edge moves inward, in short sides."""
+    text, quad, cell, depth = covered.text, covered.quads, covered.cells, covered.depths
+    short, ignored, owner = covered.short_sides, text.classes[quad] == DONT_CARE, text.owners[quad]
 
     def within(shrink: float) -> Mask:
         return depth > np.clip((short - _THINNEST_CORE * stride) / 2, 0, shrink * short)
 
     # Where boxes overlap, a cell belongs to the one that it is relatively deepest in.
-    chosen = np.flatnonzero(within(min(score_shrink, geometry_shrink)) & ~ignore[owner])
+    chosen = np.flatnonzero(within(min(score_shrink, geometry_shrink)) & ~ignored)
     chosen = chosen[np.argsort(-depth[chosen] / short[chosen], kind="stable")]
     chosen = chosen[np.unique(cell[chosen], return_index=True)[1]]
     core, learning = (chosen[within(shrink)[chosen]] for shrink in (score_shrink, geometry_shrink))
 
-    background = np.ones(len(boxes) * shape[0] * shape[1], np.float32)
-    background[cell[ignore[owner] & (depth > 0)]] = 0
+    words = (np.diff(text.owners, prepend=-1) > 0) & (text.classes != DONT_CARE)
+    counts = np.bincount(covered.images, words, covered.shape[0])
+    shares = np.maximum(counts / _CROWD, 1) ** -0.75
+    share = shares[covered.images[quad]]
+    # A page's background counts as much less as its text does, or its scores would be low.
+    shares /= share[core].mean() if len(core) else 1
+    background = np.repeat(shares.astype(np.float32), np.prod(covered.shape[1:]))
+    background[cell[ignored & (depth > 0)]] = 0
     background[cell[core]] = 0
-    crowding = np.maximum(np.bincount(image, ~ignore) / _CROWD, 1)[image] ** 0.75
 
-    def balance(owners: Any) -> Array:
-        weights = 1 / (np.sqrt(np.bincount(owners)[owners]) * crowding[owners])
+    def balance(members: Indices) -> Array:
+        weights = share[members] / np.sqrt(np.bincount(owner[members])[owner[members]])
         return np.asarray(weights / weights.sum(), np.float32)
 
+    low, high = np.sort(text.sides(), axis=0)
     return Targets(
         background=background,
         core=cell[core],
-        core_weights=balance(owner[core]),
+        core_weights=balance(core),
         cells=cell[learning],
-        weights=balance(owner[learning]),
+        weights=balance(learning),
         owners=np.unique(owner[learning], return_inverse=True)[1],
-        geometry=np.column_stack([*distances, radians])[learning].astype(np.float32),
+        geometry=covered.geometry[:, learning].T.astype(np.float32, order="C"),
+        aspects=(high / np.maximum(low, 1e-3)).astype(np.float32)[quad[learning]],
+        directed=text.directed[quad[learning]].astype(np.float32),
+        classes=text.classes[quad[learning]].astype(np.int64),
     )
+
+
+def assign_sizes(levels: Sequence[Coverage]) -> SizeTargets:
+    count = np.prod(levels[0].shape)
+    known, heights = np.ones(count, np.float32), np.full(count, np.inf, np.float32)
+    for covered in levels:  # A line's height replaces its words', which vary with their letters.
+        own = covered.text.sides()[1][covered.quads]
+        vague = (covered.text.classes[covered.quads] == DONT_CARE) & (own > _SMALL_DONT_CARE)
+        known[covered.cells[vague]] = 0
+        heights[covered.cells[~vague]] = own[~vague]
+    cells = np.flatnonzero(np.isfinite(heights))
+    known[cells] = 1
+    return SizeTargets(known, cells, np.log(np.maximum(heights[cells], 1) / HEIGHT_UNIT))

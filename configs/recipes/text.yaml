@@ -1,0 +1,65 @@
+# One LASNet for words and lines, with curves, direction and the map of text sizes.
+# docs/training.md says how to build its corpus and run it, on CPUs or a GPU.
+_BASE_: ../base.yaml
+MODEL:
+  META_ARCHITECTURE: LASNet
+  GROW_FROM: lines
+  # A batch mixes too few pictures of too many kinds to have statistics of its own.
+  FROZEN_STATISTICS: true
+  TIMM:
+    NAME: mobilenetv4_conv_small
+    SKIP: [blocks.4]
+    FROZEN: [conv_stem, bn1]
+  TEXT_FPN:
+    BOTTOM_UP: TimmBackbone
+    CHANNELS: [32, 64, 96, 128]
+    DEPTHS: [1, 3, 4, 3]
+  LASNET:
+    LEVELS: [words, lines]
+    CHANNELS: 48
+    TOWER_CHANNELS: 64
+    GEOMETRY_SHRINK: 0.15
+    LOSS:
+      CROSS_ENTROPY: 2.0
+      ANGLE: 5.0
+      ANGLE_BY_LENGTH: 0.3
+      CONFIDENCE: 5.0
+      MERGED: 1.0
+      ENDS: 1.0
+      REACH: 1.0
+      OFF_TEXT: 0.0
+      SIZE: 0.5
+    LAFS: {SOFTNESS: 0.04}
+INPUT:
+  MAX_SIZE_TRAIN: 2400
+  TEXT_CROP:
+    SIZE: 448
+    SCALE_SAMPLING: height
+    SCALES: [0.06, 3.0]
+    PICTURES: 6
+    TEXT_SHARE: 0.85
+    TURN: 12.0
+    ANY_TURN_SHARE: 0.12
+    QUARTER_TURN_SHARE: 0.18
+    COLOUR_SHARE: 0.75
+DATASETS:
+  TRAIN:
+    [icdar2015_train, total_text_train, td500_train, icdar2013_train, au_mstr_train, born_digital_train,
+     corpus_receipts_train, corpus_pdf_pages_train, corpus_scans_train, corpus_cartons_train,
+     corpus_backgrounds_train, corpus_signs_train, corpus_pages_train, corpus_crops_train]
+  TRAIN_SHARES: [22, 14, 7, 2.5, 3, 1, 8, 10, 5, 1.5, 3, 10, 11, 2]
+  TEST: [icdar2015_val]
+DATALOADER: {NUM_WORKERS: 0, CACHE_GIB: 5.0}
+SOLVER:
+  OPTIMIZER: Muon
+  BASE_LR: 0.0008
+  WEIGHT_DECAY: 0.03
+  LR_SCHEDULER_NAME: WarmupLinearLR
+  WARMUP_ITERS: 100
+  IMS_PER_BATCH: 16
+  # 205 billion pixels. Until the decay, a run can go on from its weights alone.
+  MAX_ITER: 64000
+  DECAY_START: 50000
+  CHECKPOINT_PERIOD: 500
+  AVERAGE_DECAY: 0.998
+OUTPUT_DIR: output/recipe-text
