@@ -11,12 +11,13 @@ from detectron2.utils import comm
 from detectron2.utils.logger import setup_logger
 
 from fen_lasnet_d2.config import get_config
+from fen_lasnet_d2.config.classes import with_classes
 from fen_lasnet_d2.config.files import find_config
+from fen_lasnet_d2.config.stored_settings import own_folder
 from fen_lasnet_d2.errors import InputError
 from fen_lasnet_d2.training.checkpoints import TextCheckpointer, set_aside_earlier_run
 from fen_lasnet_d2.training.launch import launch
 from fen_lasnet_d2.training.trainer import TextTrainer
-from fen_lasnet_d2.zoo.folder import SETTINGS
 
 
 def work(args: Namespace) -> None:
@@ -24,9 +25,11 @@ def work(args: Namespace) -> None:
     run_folder = cfg.OUTPUT_DIR
     if args.eval_only:  # The run's own config.yaml and log stay as they are.
         cfg.OUTPUT_DIR = str(Path(run_folder, "evaluation"))
-        beside = Path(args.config_file).absolute().parent
-        if (beside / SETTINGS).is_file() and "MODEL.WEIGHTS" not in args.opts:
-            cfg.MODEL.WEIGHTS = str(beside)  # Its config names the weights that it started from.
+        own = own_folder(args.config_file)
+        if own and "MODEL.WEIGHTS" not in args.opts:
+            cfg.MODEL.WEIGHTS = str(own)  # Its config names the weights that it started from.
+    else:
+        cfg = with_classes(cfg)  # The saved config.yaml must name them, for `export`.
     cfg.freeze()
     default_setup(cfg, args)
     setup_logger(cfg.OUTPUT_DIR, comm.get_rank(), name="fen_lasnet_d2")

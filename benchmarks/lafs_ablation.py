@@ -20,7 +20,7 @@ def main() -> None:
     model = TextTrainer.build_model(cfg).eval()
     TextCheckpointer(model).load(cfg.MODEL.WEIGHTS)
 
-    default = model.head.decoding
+    default = model.head.decoder.decoding
     rows = {
         "Best single location": {"method": "single"},
         "Score-weighted mean, as EAST": {"method": "mean"},
@@ -35,17 +35,18 @@ def main() -> None:
     # Only the merging differs between rows, so the network runs once for each view.
     network, seen = model.run_one, {}
 
-    def remembered(pixels):
+    def run_once(pixels):
         key = hashlib.md5(pixels).digest()
         if key not in seen:
             seen[key] = network(pixels)
         return seen[key]
 
-    model.run_one = remembered
+    model.run_one = run_once
     for inputs in TextTrainer.build_test_loader(cfg, cfg.DATASETS.TEST[0]):
         seen.clear()
         for row, changes in rows.items():
-            model.head.decoding = replace(default, merging=replace(default.merging, **changes))
+            decoding = replace(default, merging=replace(default.merging, **changes))
+            model.head.decoder = replace(model.head.decoder, decoding=decoding)
             model.true_confidence = "true confidence" in row
             evaluators[row].process(inputs, model(inputs))
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from .geometry.boxes import Array, bounds, boxes_to_quads
+from .geometry.outlines import edges
 from .images import Pixels
 
 GREEN, RED, AMBER, GREY = (0, 220, 90), (240, 40, 40), (255, 170, 0), (150, 150, 150)
@@ -34,4 +35,27 @@ def straighten(pixels: Pixels, box: Array, margin: float) -> Pixels:
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     part = pixels[top:bottom, left:right]
     crop = cv2.warpAffine(part, matrix, size.tolist(), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(crop, np.uint8)
+
+
+def unbend(pixels: Pixels, outline: Array, margin: float) -> Pixels:
+    """As `straighten`, along an outline that is a top edge and a bottom edge back."""
+    top, bottom = edges(outline)
+    height = np.hypot(*(bottom - top).T).mean()
+    passed = np.cumsum(np.hypot(*np.diff(top + bottom, axis=0, prepend=[top[0] + bottom[0]]).T / 2))
+    size = np.maximum(np.rint(np.add((passed[-1], height), 2 * margin * height)), 1).astype(int)
+    along = np.arange(size[0]) + 0.5 - (size[0] - passed[-1]) / 2
+    down = (np.arange(size[1]) + 0.5 - size[1] / 2) / height + 0.5
+    # The margins at both ends carry on from the first and last stretches.
+    stretch = np.clip(np.searchsorted(passed, along) - 1, 0, len(passed) - 2)
+    share = ((along - passed[stretch]) / np.maximum(np.diff(passed), 1e-6)[stretch])[:, None]
+    top, bottom = (e[stretch] + share * (e[stretch + 1] - e[stretch]) for e in (top, bottom))
+    places = top + down[:, None, None] * (bottom - top) - 0.5
+    corner, far = np.maximum(
+        bounds(places.reshape(1, -1, 2)).reshape(2, 2) + np.array([[-2], [3]]), 0
+    ).astype(int)
+    part, places = pixels[corner[1] : far[1], corner[0] : far[0]], (places - corner).astype("f")
+    crop = cv2.remap(
+        part, places[..., 0], places[..., 1], cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE
+    )
     return np.asarray(crop, np.uint8)

@@ -81,3 +81,14 @@ def python(*arguments, **options):
 
 def train_net(config, *arguments):
     return python(ROOT / "train_net.py", "--config-file", ROOT / "configs" / config, *arguments)
+
+
+def arc(centre, radius, height, start, sweep, pairs=12):
+    """The outline of text round a circle, from `start` degrees clockwise of the top.
+
+    With a positive `sweep` it reads clockwise, its tops outward; otherwise the other way.
+    """
+    turns = -1j * np.exp(1j * np.radians(start + np.linspace(0, sweep, pairs)))
+    half = np.sign(sweep) * height / 2
+    points = np.concatenate([(radius + half) * turns, (radius - half) * turns[::-1]])
+    return np.column_stack([points.real, points.imag]) + centre

@@ -24,7 +24,7 @@ def read(lines, degrees=0):
     centres = (boxes[:, 0] + 1j * boxes[:, 1]) * np.exp(-1j * np.radians(degrees))
     boxes[:, 0], boxes[:, 1], boxes[:, 4] = centres.real, centres.imag, boxes[:, 4] + degrees
     order = np.random.default_rng(0).permutation(len(boxes))
-    found = Detections.from_boxes(boxes[order], order.astype(float), (1, 1))
+    found = Detections.unordered(boxes[order], order.astype(float), (1, 1)).in_reading_order()
     numbers = iter(range(len(boxes)))
     meant = [[next(numbers) for _ in line] for line in lines]
     return [found.scores[line].tolist() for line in found.lines], meant, found
@@ -69,7 +69,7 @@ def test_a_narrow_word_follows_its_line():
 def test_any_boxes_come_back_once_each(seed):
     rng = np.random.default_rng(seed)
     boxes = rng.uniform((0, 0, 1, 1, -180), (200, 200, 90, 40, 180), (rng.integers(0, 30), 5))
-    found = Detections.from_boxes(boxes, np.arange(len(boxes)), (200, 200))
+    found = Detections.unordered(boxes, np.arange(len(boxes)), (200, 200)).in_reading_order()
     assert sorted(found.scores) == list(range(len(boxes)))
     assert [word for line in found.lines for word in line] == list(range(len(boxes)))
     assert ((found.angles > -90) & (found.angles <= 90)).all()
@@ -94,7 +94,7 @@ def test_crops_are_level_whole_and_at_full_resolution():
             degrees, Image.Resampling.BICUBIC, center=(122, 87), fillcolor="white"
         )
         box = np.array([[122, 87, 148, 46, degrees]], float)
-        found = Detections.from_boxes(box, np.ones(1), image.size, turned)
+        found = Detections(box, np.ones(1), np.zeros(1, int), image.size, turned)
         assert np.abs(found.crops(margin=0)[0] - wanted).mean() <= (6 if degrees else 0)
         assert np.abs(found.crops(margin=0)[0][:, 1:] - wanted[:, :-1]).mean() > 10
         assert found.crops(margin=0.5)[0].shape == (92, 194, 3)
@@ -111,3 +111,48 @@ def test_every_form_of_the_result_agrees(detector):
     drawn = np.asarray(Image.open(io.BytesIO(found._repr_png_())))
     assert drawn.shape == pixels.shape and (drawn != pixels).any()
     assert np.array_equal(pixels, untouched)
+
+
+def three_words():
+    boxes = np.array([[20.0 + 40 * n, 10, 30, 10, 0] for n in range(3)])
+    found = Detections(boxes, np.array([0.5, 0.95, 0.99]), np.array([0, 0, 1]), (200, 100))
+    found.curves[2] = np.array([[85.0, 9], [100, 5], [115, 9], [115, 15], [100, 11], [85, 15]])
+    return found.classified(np.array([[1, 0], [0, 1], [0, 1]]), ["name", "price"])
+
+
+@pytest.mark.parametrize("index", [slice(1, None), [2, 0], -1, np.array([True, False, True])])
+def test_a_result_slices_by_numpys_rules(index):
+    found = three_words()
+    wanted = np.atleast_1d(np.array(found.to_dict()["detections"])[index]).tolist()
+    assert found[index].to_dict()["detections"] == wanted
+
+
+def test_a_result_iterates_joins_and_scales():
+    found = three_words()
+    assert [each.scores.item() for each in found] == [0.5, 0.95, 0.99]
+    assert Detections.join([found, found[:2]]).lines == [[0, 1], [2], [3, 4]]
+    for small, large in zip(found.polygons, found.scaled_to((400, 200)).polygons, strict=True):
+        np.testing.assert_allclose(2 * small, large)
+    entries = found.to_dict()["detections"]
+    assert [(e["class"], len(e["quad"]), len(e.get("polygon", []))) for e in entries] == [
+        ("name", 4, 0),
+        ("price", 4, 0),
+        ("price", 4, 6),
+    ]
+    assert found.to_instances().pred_classes.tolist() == [0, 1, 1]
+
+
+def test_a_crop_is_straightened_along_its_curve():
+    """Red is the distance from the arc's centre, and green the angle round it."""
+    y, x = np.indices((256, 256)) + 0.5 - 128
+    polar = np.dstack([np.hypot(x, y), np.degrees(np.arctan2(x, -y)) / 2 + 128, 0 * x])
+    arc = -1j * np.exp(1j * np.radians(np.linspace(-80, 80, 17)))
+    outline = np.concatenate([100 * arc, 70 * arc[::-1]]) + 128 + 128j
+    found = Detections(
+        np.ones((1, 5)), np.ones(1), np.zeros(1, int), (256, 256), polar.round().astype("B")
+    )
+    found.curves[0] = np.column_stack([outline.real, outline.imag])
+    (crop,) = found.crops(margin=0)
+    assert crop.shape == (30, 237, 3)
+    assert np.abs(crop[..., 0] - np.linspace(99.5, 70.5, 30)[:, None]).max() < 2
+    assert np.abs(crop[..., 1] - np.linspace(88, 168, 237)).max() < 2

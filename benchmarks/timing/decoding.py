@@ -1,11 +1,9 @@
 """LAFS and NMS: their share of an image's time, and how they grow."""
 
 import io
-import sys
 import time
 import timeit
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,17 +11,17 @@ from unittest.mock import patch
 
 import numpy as np
 
-from fen_lasnet_d2 import Detections, TextDetector
-from fen_lasnet_d2.decoders.lasnet import DISTANCE_UNIT, MAP_CHANNELS, Candidates, decode
-from fen_lasnet_d2.geometry.overlap import nms
-from fen_lasnet_d2.zoo.folder import ModelSettings, locate
+from fen_lasnet_d2 import TextDetector
+from fen_lasnet_d2.decoders.channels import DISTANCE_UNIT
+from fen_lasnet_d2.zoo.folder import locate
+from fen_lasnet_d2.zoo.settings import ModelSettings
 
 from .pictures import page
 from .processes import DEFAULT
 from .tables import table
 
-_SETTINGS = ModelSettings.read(locate(DEFAULT))
-# Rows and columns of locations: of a word and its margin, and of a 1280x720 photo's first look.
+_DECODER = ModelSettings.read(locate(DEFAULT)).decoder
+# Rows and columns of locations: of a word and its margin, and of a 1280x720 photo's first pass.
 _WORD, _PHOTO = (7, 16), (200, 360)
 
 
@@ -32,7 +30,7 @@ def measure(files: list[Path]) -> str:
     page().save(jpeg, "JPEG", quality=90)
     shares = {"The photos": files, "A generated page, 1200x1600": [jpeg.getvalue()] * 10}
 
-    noise = np.random.default_rng(0).normal(size=(*_PHOTO, MAP_CHANNELS))
+    noise = np.random.default_rng(0).normal(size=(*_PHOTO, _DECODER.channels.count))
     maps = {f"{a * b} words": _words(a, b) for a, b in ((2, 5), (10, 10), (40, 25), (100, 50))}
     for name, firing in {"alike": 0 * noise, "at random": noise}.items():
         firing[..., 0] = 5
@@ -63,18 +61,11 @@ def _share(detector: TextDetector, images: Sequence[Path | bytes]) -> list[str]:
         return result
 
     detector(images[0])
-    callers = [module for name, module in sys.modules.items() if "_d2.inference." in name]
-    with ExitStack() as patches:
-        for module in callers:
-            for function in (decode, nms):
-                if getattr(module, function.__name__, None) is function:
-                    wrapped = partial(timed, function)
-                    patches.enter_context(patch.object(module, function.__name__, wrapped))
+    decode = type(_DECODER).decode
+    with patch.object(type(_DECODER), "decode", lambda *arguments: timed(decode, *arguments)):
         started = time.perf_counter()
         words = np.mean([len(detector(image)) for image in images])
         share = sum(spent) / (time.perf_counter() - started)
-    if not spent:
-        raise RuntimeError("no call of `decode` was seen, so its share is unknown")
     return [f"{words:.0f}", f"{1000 * sum(spent) / len(images):.1f}", f"{share:.0%}"]
 
 
@@ -82,18 +73,17 @@ def _words(rows: int, columns: int) -> np.ndarray:
     """What a perfect network gives for a grid of words, each with a location's margin."""
     y, x = np.indices(_WORD) + 0.5
     cells = np.stack([y - 1, _WORD[1] - 1 - x, _WORD[0] - 1 - y, x - 1], axis=-1)
-    word = np.zeros((*_WORD, MAP_CHANNELS))
+    word = np.zeros((*_WORD, _DECODER.channels.count))
     word[..., 0] = np.where(cells.min(axis=-1) > 1, 5, -5)
-    word[..., 1:5] = np.log(np.abs(cells) * _SETTINGS.stride / DISTANCE_UNIT)
+    word[..., 1:5] = np.log(np.abs(cells) * _DECODER.stride / DISTANCE_UNIT)
     maps = np.tile(word, (rows, columns, 1))
     maps[..., 6:] = np.random.default_rng(0).normal(size=maps[..., 6:].shape)
     return maps
 
 
 def _growth(maps: np.ndarray) -> list[object]:
-    candidates = Candidates.in_maps(maps.astype(np.float32), _SETTINGS.decoding)
-    decoding = partial(decode, candidates, _SETTINGS.stride, _SETTINGS.decoding)
-    boxes, scores = decoding()
-    size = maps.shape[1] * _SETTINGS.stride, maps.shape[0] * _SETTINGS.stride
-    steps = decoding, partial(Detections.from_boxes, boxes, scores, size)
-    return [len(boxes), *(f"{1000 * min(timeit.repeat(s, number=1, repeat=3)):.1f}" for s in steps)]
+    size = maps.shape[1] * _DECODER.stride, maps.shape[0] * _DECODER.stride
+    decoding = partial(_DECODER.decode, _DECODER.select(maps.astype(np.float32)), size)
+    found = decoding()
+    steps = decoding, found.in_reading_order
+    return [len(found), *(f"{1000 * min(timeit.repeat(s, number=1, repeat=3)):.1f}" for s in steps)]

@@ -6,7 +6,6 @@ from detectron2.modeling.box_regression import Box2BoxTransform
 from detectron2.modeling.matcher import Matcher
 
 from fen_lasnet_d2.config.files import with_imagenet_weights
-from fen_lasnet_d2.inference.search import Search
 from fen_lasnet_d2.modeling import (
     FEN,
     AdaptivePSROIHeads,
@@ -16,6 +15,7 @@ from fen_lasnet_d2.modeling import (
     TextFPN,
     TextRPN,
 )
+from fen_lasnet_d2.zoo.settings import SearchSettings
 
 from .common import dataloader, lr_multiplier, optimizer, train  # noqa: F401
 from .common import imagenet as _imagenet
@@ -61,7 +61,7 @@ model = L(FEN)(
             thresholds=[0.5], labels=[0, 1], allow_low_quality_matches=False
         ),
     ),
-    search=L(Search)(threshold=0.6, short_sides=[720]),
+    search=L(SearchSettings)(threshold=0.6, short_sides=[720]),
     **_imagenet,
 )
 

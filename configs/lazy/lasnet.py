@@ -3,11 +3,11 @@
 from detectron2.config import LazyCall as L
 from detectron2.layers import ShapeSpec
 
+from fen_lasnet_d2.decoders.grouping import Decoding
 from fen_lasnet_d2.decoders.lafs import Merging
-from fen_lasnet_d2.decoders.lasnet import Decoding
-from fen_lasnet_d2.inference.search import Search
 from fen_lasnet_d2.modeling import LASNet, LASNetHead, TextFPN
 from fen_lasnet_d2.modeling.lasnet.losses import LASNetLoss
+from fen_lasnet_d2.zoo.settings import SearchSettings
 
 from .common import dataloader, lr_multiplier, optimizer, train  # noqa: F401
 from .common import imagenet as _imagenet
@@ -33,7 +33,7 @@ model = L(LASNet)(
         ),
         decoding=L(Decoding)(merging=L(Merging)(top_k=4, softness=0.04)),
     ),
-    search=L(Search)(threshold=0.83, first_side=720),
+    search=L(SearchSettings)(threshold=0.83, first_side=720),
     frozen_statistics=True,
     **_imagenet,
 )

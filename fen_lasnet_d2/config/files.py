@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ from torch import nn
 from ..data.catalog import register_source
 from ..errors import InputError
 from ..modeling.imagenet import load_imagenet_weights
+from ..zoo.settings import ModelSettings
 from .keys import add_fen_lasnet_config
+from .stored_settings import folder_of_weights, inference_keys, own_folder
 
 
 def find_config(file: str | os.PathLike[str]) -> str:
@@ -31,23 +34,36 @@ def find_config(file: str | os.PathLike[str]) -> str:
 def get_config(file: str | os.PathLike[str], overrides: Sequence[Any] = ()) -> CfgNode:
     """A whole config, on CUDA if there is a GPU.
 
+    Where it names a model folder's weights, that folder's `model.json` gives the defaults.
+
     Args:
         file: a path, or the name of one of ours, such as "words.yaml" or "lasnet/small.yaml".
         overrides: keys and values in turn.
     """
     _silence_iopath()
-    cfg = get_cfg()
-    add_fen_lasnet_config(cfg)
-    cfg.MODEL.DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
     path = find_config(file)
     if path.endswith(".py"):
         raise InputError("is a LazyConfig, which `get_lazy_config` reads; this takes YAML", file)
+    cfg = _merged(path, overrides)
+    # A folder's own config is for that folder's model, whatever weights it was trained from.
+    own = own_folder(path)
+    if folder := own or folder_of_weights(cfg.MODEL.WEIGHTS):
+        stored = [*chain(*inference_keys(cfg, ModelSettings.read(folder)).items())]
+        cfg = _merged(path, [*stored, *overrides]) if own else _merged(path, overrides, stored)
+    register_source(cfg)
+    return cfg
+
+
+def _merged(path: str, overrides: Sequence[Any], defaults: Sequence[Any] = ()) -> CfgNode:
+    cfg = get_cfg()
+    add_fen_lasnet_config(cfg)
+    cfg.MODEL.DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
     try:
+        cfg.merge_from_list(list(defaults))
         cfg.merge_from_file(path, allow_unsafe=False)
         cfg.merge_from_list(list(overrides))
     except (AssertionError, KeyError, ValueError, yaml.YAMLError) as error:
-        raise InputError(" ".join(str(error).split()), file) from None
-    register_source(cfg)
+        raise InputError(" ".join(str(error).split()), path) from None
     return cfg
 
 
@@ -66,6 +82,7 @@ def with_imagenet_weights(
 ) -> nn.Module:
     """`MODEL.BACKBONE.PRETRAINED` for a LazyConfig. With "" the weights stay random."""
     cfg = get_cfg()
+    add_fen_lasnet_config(cfg)
     cfg.MODEL.BACKBONE.PRETRAINED, cfg.INPUT.FORMAT = pretrained, "RGB"
     cfg.MODEL.PIXEL_MEAN, cfg.MODEL.PIXEL_STD = list(pixel_mean), list(pixel_std)
     load_imagenet_weights(trunk, cfg)
@@ -78,15 +95,18 @@ def _silence_iopath() -> None:
     PathManager.set_logging(False)
 
 
-def portable_yaml(cfg: CfgNode) -> str:
+def portable_yaml(cfg: CfgNode, without: Sequence[str] = ()) -> str:
     """All of our keys, and those of Detectron2's that were changed: its releases differ in keys."""
 
-    def changed(node: dict[str, Any], stock: dict[str, Any]) -> dict[str, Any]:
-        return {
-            key: changed(value, stock[key]) if isinstance(stock.get(key), dict) else value
+    def changed(node: dict[str, Any], stock: dict[str, Any], path: str = "") -> dict[str, Any]:
+        kept = {
+            key: changed(value, stock.get(key, {}), f"{path}{key}.")
+            if type(value) is dict
+            else value
             for key, value in node.items()
-            if key not in stock or value != stock[key]
+            if (key not in stock or value != stock[key]) and path + key not in without
         }
+        return {key: value for key, value in kept.items() if value != {}}
 
     stock = get_cfg()
     stock.MODEL.DEVICE, stock.OUTPUT_DIR = cfg.MODEL.DEVICE, cfg.OUTPUT_DIR

@@ -1,25 +1,29 @@
 """Our config keys, with their defaults."""
 
-from dataclasses import asdict
+import inspect
 from typing import Any
 
 from detectron2.config import CfgNode
 
 from ..data.augmentation import TextCrop
+from ..decoders.grouping import Decoding
 from ..decoders.lafs import Merging
-from ..decoders.lasnet import Decoding
-from ..inference.search import Search
+from ..modeling import AdaptivePSROIHeads, LASNetHead, TextAnchorGenerator, TextRPN
 from ..modeling.lasnet.losses import LASNetLoss
+from ..modeling.text_model import keys_of
+from ..zoo.settings import SearchSettings
 
 
 def add_fen_lasnet_config(cfg: CfgNode) -> None:
     """Add our keys to a Detectron2 config. No existing key changes."""
     # A timm name such as "resnet50.a1_in1k", downloaded when MODEL.WEIGHTS is empty.
     cfg.MODEL.BACKBONE.PRETRAINED = ""
+    # For TimmBackbone: timm's architecture, and its modules to leave out and not to train.
     cfg.MODEL.TIMM = CfgNode({"NAME": "", "SKIP": [], "FROZEN": []})
     cfg.MODEL.TEXT_FPN = CfgNode(
         {
             "BOTTOM_UP": "build_resnet_backbone",
+            # Then for each of these, a width and a number of 3x3 convolutions.
             "IN_FEATURES": ["res2", "res3", "res4", "res5"],
             "CHANNELS": [256, 256, 256, 256],
             "DEPTHS": [1, 1, 1, 1],
@@ -29,48 +33,41 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
     cfg.MODEL.LASNET = CfgNode(
         {
             "IN_FEATURES": ["p2", "p3", "p4"],
-            "CHANNELS": 32,
-            # 0 for the same as CHANNELS.
-            "TOWER_CHANNELS": 0,
-            # [words, lines] for both, with curves, direction and the map of text sizes.
-            "LEVELS": [],
-            "NORM": "BN",
-            "SCORE_SHRINK": 0.25,
-            "GEOMETRY_SHRINK": 0.25,
-            "LOSS": _keys(LASNetLoss()),
-            "DECODING": _keys(Decoding()),
-            "LAFS": _keys(Merging()),
+            **_defaults(LASNetHead, "channels", "tower_channels", "levels", "level", "norm"),
+            **_defaults(LASNetHead, "score_shrink", "geometry_shrink"),
+            "LOSS": keys_of(LASNetLoss()),
+            "DECODING": keys_of(Decoding()),
+            "LAFS": keys_of(Merging()),
+            # The paper's ceiling: select locations by their real error.
             "TRUE_CONFIDENCE": False,
         }
     )
     cfg.MODEL.FEN = CfgNode(
         {
-            "NORM": "",
             "RPN_CHANNELS": 512,
-            "LOSS_OVER_MATCHED": True,
-            "KEEP_LIKELY_PROPOSALS": True,
-            "ANCHORS": {
-                "SCALES": [32, 64, 112, 192, 304, 416],
-                "WIDTH_OVER_HEIGHT": [1, 2, 3, 4, 6],
-                "DROP_WIDEST": 6,
-            },
+            **_defaults(TextRPN, "loss_over_matched", "keep_likely_proposals"),
+            **_defaults(AdaptivePSROIHeads, "norm"),
+            "ANCHORS": _defaults(TextAnchorGenerator, "scales", "width_over_height", "drop_widest"),
+            # The backbone, its modules whose outputs are joined, and what each is compressed to.
             "HYPER": {"TRUNK": "build_imagenet_resnet_backbone", "TAPS": [], "CHANNELS": 256},
             "ROI": {
                 "CHANNELS": 1024,
-                "GRIDS": [[3, 3], [7, 7], [3, 8], [3, 11]],
-                "MINED_PROPOSALS": 50,
-                "MINING_SCALES": [0.7, 1.3],
-                "HALF_REGION_WEIGHT": 0.25,
-                "GRID_LOSS_WEIGHT": 0.0,
+                **_defaults(AdaptivePSROIHeads, "grids", "mined_proposals", "mining_scales"),
+                **_defaults(AdaptivePSROIHeads, "half_region_weight", "grid_loss_weight"),
             },
         }
     )
+    # The categories to learn, by name. With none, training takes all of the set's; ["*"] makes
+    # them one. Text of any other category is background.
+    cfg.MODEL.CLASSES = []
+    # LASNet gives `Boxes` in place of `RotatedBoxes`, as `COCOEvaluator` needs.
+    cfg.MODEL.UPRIGHT_BOXES = False
     # Train with the norms' running statistics.
     cfg.MODEL.FROZEN_STATISTICS = False
     # A shipped model or model folder whose weights start this one, as far as they fit.
     cfg.MODEL.GROW_FROM = ""
-    cfg.INPUT.TEXT_CROP = _keys(TextCrop())
-    cfg.TEST.TEXT = _keys(Search())
+    cfg.INPUT.TEXT_CROP = CfgNode(keys_of(TextCrop()))
+    cfg.TEST.TEXT = CfgNode(keys_of(SearchSettings()))
     # One share of the samples for each of DATASETS.TRAIN. Without them, sets count by their sizes.
     cfg.DATASETS.TRAIN_SHARES = ()
     # A labelled set to register as source_train, source_val and source_all, with the
@@ -78,6 +75,7 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
     cfg.DATASETS.SOURCE = CfgNode({"PATH": "", "FORMAT": "", "IMAGES": ""})
     # Each training process keeps decoded images in memory up to this size.
     cfg.DATALOADER.CACHE_GIB = 2.0
+    # "SGD", "AdamW" or "Muon".
     cfg.SOLVER.OPTIMIZER = "SGD"
     # A `torch.compile` mode for the training step, such as "reduce-overhead"; "" for none.
     cfg.SOLVER.COMPILE = ""
@@ -89,7 +87,7 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
     cfg.SOLVER.DECAY_START = 0
 
 
-def _keys(settings: Any) -> CfgNode:
-    """A dataclass's own fields as config keys; its docstring explains them."""
-    fields = asdict(settings).items()
-    return CfgNode({name.upper(): value for name, value in fields if not isinstance(value, dict)})
+def _defaults(owner: Any, *names: str) -> dict[str, Any]:
+    """Some of a class's arguments as keys. Its docstring explains them."""
+    parameters = inspect.signature(owner.__init__).parameters
+    return {name.upper(): parameters[name].default for name in names}

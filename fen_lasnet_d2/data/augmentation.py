@@ -84,7 +84,7 @@ class TextCrop:
         extent = np.array(example.pixels.shape[1::-1])
         cared = (level.take(level.classes != DONT_CARE) for level in example.levels)
         text = next((level for level in cared if len(level.quads)), None)
-        scale, centre, height = self._aim(rng, text, extent, room.min())
+        scale, centre, height = self._aim(rng, text, extent, int(room.min()))
         linear = self._pose(rng, example.printed) * scale
 
         spread = np.abs(linear) @ extent
@@ -98,7 +98,9 @@ class TextCrop:
         if rng.random() < self.colour_share:
             pixels = wear_print(rng, pixels, height) if example.printed else pixels
             pixels = recolour(rng, pixels, height)
-        return Example(pixels, [cut(level.mapped(matrix), size) for level in example.levels])
+        return Example(
+            pixels, [cut(level.mapped(matrix), size.tolist()) for level in example.levels]
+        )
 
     def _aim(
         self, rng: Generator, text: Ribbons | None, extent: Array, side: int
@@ -115,7 +117,7 @@ class TextCrop:
         length, height = np.maximum(np.concatenate(word.sides()), 1)
         if self.scale_sampling == "height":
             span = list(_HEIGHTS)[rng.choice(len(_HEIGHTS), p=list(_HEIGHTS.values()))]
-            scale = np.clip(_log_uniform(rng, span) / height, *self.scales)
+            scale = np.clip(_log_uniform(rng, span) / height, min(self.scales), max(self.scales))
         if rng.random() < self.text_share:
             if 0 < self.tallest_text < height * scale:
                 scale = self.tallest_text / height * 4 ** -rng.random()

@@ -20,10 +20,11 @@ from ..formats.splits import split_part
 from ..synthetic.saving import save_scenes
 from ..synthetic.scenes import generate
 from .corpus import CORPUS_SETS, read_corpus_set
-from .records import Record, annotations_of, ribbons_of, to_records
+from .records import Record, annotations_of, categories_of, regions_of, ribbons_of, to_records
 
 _LOG = logging.getLogger(__name__)
 _PROBLEMS_LOGGED = 20
+_ONE_CLASS = ["text"]
 
 
 class _Benchmark(NamedTuple):
@@ -101,14 +102,16 @@ def register_text_dataset(
     if part not in ("all", "train", "val"):
         raise InputError(f'part is "all", "train" or "val", not {part!r}')
     folder = images and os.path.abspath(images)
-    _register(name, partial(_load, os.path.abspath(source), format, folder, part), protocol)
+    loader = partial(_load, os.path.abspath(source), format, folder, part, name)
+    _register(name, loader, protocol)
 
 
 def register_source(cfg: CfgNode) -> None:
     """Register the set that `DATASETS.SOURCE` names, in place of any earlier one."""
     source = cfg.DATASETS.SOURCE
     for part in ("train", "val", "all") if source.PATH else ():
-        DatasetCatalog.pop(f"source_{part}", None)
+        for catalog in (DatasetCatalog, MetadataCatalog):
+            catalog.pop(f"source_{part}", None)
         register_text_dataset(
             f"source_{part}",
             source.PATH,
@@ -134,6 +137,15 @@ def register_builtin_datasets() -> None:
     for name, (loader, protocol) in loaders.items():
         if name not in DatasetCatalog:
             _register(name, loader, protocol)
+            MetadataCatalog.get(name).thing_classes = _ONE_CLASS
+
+
+def categories_in(name: str) -> list[str]:
+    """A set's `thing_classes`, which are known only once it has been read."""
+    metadata = MetadataCatalog.get(name)
+    if metadata.get("thing_classes") is None:
+        load_records(name)
+    return list(metadata.get("thing_classes", _ONE_CLASS))
 
 
 def load_records(name: str) -> list[Record]:
@@ -150,18 +162,22 @@ def load_records(name: str) -> list[Record]:
 
 def _register(name: str, loader: Callable[[], list[Record]], protocol: str) -> None:
     DatasetCatalog.register(name, loader)
-    MetadataCatalog.get(name).set(
-        thing_classes=["text"], evaluator_type="text", text_protocol=protocol
-    )
+    MetadataCatalog.get(name).set(evaluator_type="text", text_protocol=protocol)
 
 
-def _load(source: Source, format: str | None, images: Source | None, part: str) -> list[Record]:
+def _load(
+    source: Source, format: str | None, images: Source | None, part: str, name: str = ""
+) -> list[Record]:
     labelled = read_set(source, format, images)
     for problem in labelled.problems[:_PROBLEMS_LOGGED]:
         _LOG.warning("%s", problem)
     if labelled.problems[_PROBLEMS_LOGGED:]:
         _LOG.warning("%s has %d problems: see `fen-lasnet check`", source, len(labelled.problems))
-    return to_records(split_part([image for image in labelled.images if image.path], part))
+    usable = [image for image in labelled.images if image.path]
+    categories = categories_of(usable)  # Of every part, so that they are numbered alike.
+    if name:
+        vars(MetadataCatalog.get(name))["thing_classes"] = categories or _ONE_CLASS
+    return to_records(split_part(usable, part), categories)
 
 
 def _load_benchmark(benchmark: _Benchmark, part: str) -> list[Record]:
@@ -184,8 +200,9 @@ def _load_corpus(name: str, part: str) -> list[Record]:
 
 def _load_lines(benchmark: _Benchmark, part: str) -> list[Record]:
     return [
-        record | {"level": "lines", "annotations": annotations_of(ribbons_of(record, True)[1])}
+        record | {"level": "lines", "annotations": annotations_of(lines)}
         for record in _load_benchmark(benchmark, part)
+        for _, lines in [ribbons_of(regions_of(record), level="words")]
     ]
 
 

@@ -4,6 +4,7 @@ import itertools
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -55,10 +56,26 @@ class MixedSamples(Dataset[dict[str, Any]]):
             yield records[int(rng.integers(len(records)))] | {"dataset": number}
 
 
+@dataclass
+class StepSampler:
+    """The positions in the stream that this rank takes at each step, from `first_step` on."""
+
+    batch_size: int
+    first_step: int = 0
+
+    def __iter__(self) -> Iterator[list[int]]:
+        for start in itertools.count(self.first_step * self.batch_size, self.batch_size):
+            yield list(range(start, start + self.batch_size))[
+                comm.get_rank() :: comm.get_world_size()
+            ]
+
+
 def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dict[str, Any]]:
     """Batches for this rank, from step `start_iter` on."""
     names, total, ranks = cfg.DATASETS.TRAIN, cfg.SOLVER.IMS_PER_BATCH, comm.get_world_size()
     sets = [load_records(name) for name in names]
+    if cfg.DATALOADER.FILTER_EMPTY_ANNOTATIONS:
+        sets = [list(filter(_has_text, records)) for records in sets]
     shares = cfg.DATASETS.TRAIN_SHARES or [len(records) for records in sets]
     if len(shares) != len(sets):
         raise InputError(
@@ -66,14 +83,10 @@ def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dic
         )
     if total % ranks:
         raise InputError(f"SOLVER.IMS_PER_BATCH ({total}) does not divide among {ranks} processes")
-    if not any(_has_text(record) for records in sets for record in records):
+    if not all(sets) or not any(_has_text(record) for records in sets for record in records):
         raise InputError(
             "no text to learn: every box is don't-care (###), or there are none", names
         )
-
-    def batches() -> Iterator[list[int]]:
-        for step in itertools.count(start_iter):
-            yield list(range(step * total + comm.get_rank(), (step + 1) * total, ranks))
 
     seed = cfg.SEED if cfg.SEED >= 0 else int(comm.shared_random_seed())
     mapper, workers = TextMapper(cfg, is_train=True), cfg.DATALOADER.NUM_WORKERS
@@ -86,7 +99,7 @@ def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dic
     packed = [DatasetFromList(records, copy=False) for records in sets]
     return DataLoader(
         MixedSamples(packed, shares, mapper, seed),
-        batch_sampler=batches(),
+        batch_sampler=StepSampler(total, start_iter),
         num_workers=workers,
         multiprocessing_context="fork" if forked else None,
         collate_fn=Batch,

@@ -9,13 +9,15 @@ import cv2
 import numpy as np
 import torch
 from detectron2.config import CfgNode, configurable
+from detectron2.modeling import META_ARCH_REGISTRY
 from detectron2.structures import Boxes, Instances, RotatedBoxes
 
 from ..errors import InputError
 from ..geometry.boxes import bounds, enclosing_boxes
 from ..images import Picture
 from .augmentation import Example, TextCrop
-from .records import Record, ribbons_of
+from .catalog import categories_in
+from .records import Record, regions_of, ribbons_of
 from .ribbons import DONT_CARE, Ribbons
 
 _NEARLY_FULL = 2**25
@@ -38,7 +40,9 @@ class TextMapper:
         longest_side: int = 0,
         cache_bytes: int = 0,
         rotated: bool = True,
-        two_levels: bool = False,
+        level: str = "",
+        classes: Sequence[str] = (),
+        categories: Sequence[str] = (),
     ) -> None:
         """
         Args:
@@ -46,16 +50,20 @@ class TextMapper:
             longest_side: larger images are shrunk to this first; 0 for never.
             cache_bytes: how much of the decoded images to keep in memory.
             rotated: give `RotatedBoxes` rather than `Boxes`.
-            two_levels: also give `levels`: the words and the lines, as `Ribbons`.
+            level: for a model with two, that of the records that do not name theirs. Samples then
+                also have `levels`: the words and the lines, as `Ribbons`.
+            classes: as `MODEL.CLASSES`.
+            categories: the set's `thing_classes`, for annotations that have only a `category_id`.
         """
         self.crop, self.longest_side, self.rotated = crop, longest_side, rotated
-        self.two_levels = two_levels
+        self.level, self.classes, self.categories = level, classes, categories
         self._cache: dict[tuple[str, object], Example] = {}
         self.cache_room = cache_bytes
 
     @classmethod
     def from_config(cls, cfg: CfgNode, is_train: bool = True) -> dict[str, Any]:
-        rotated = cfg.MODEL.META_ARCHITECTURE == "LASNet" or cfg.MODEL.ROI_HEADS.NAME == "RROIHeads"
+        model = META_ARCH_REGISTRY.get(cfg.MODEL.META_ARCHITECTURE)
+        rotated = getattr(model, "rotated", False) or cfg.MODEL.ROI_HEADS.NAME == "RROIHeads"
         if not is_train:
             return {"rotated": rotated}
         return {
@@ -63,7 +71,9 @@ class TextMapper:
             "longest_side": cfg.INPUT.MAX_SIZE_TRAIN,
             "cache_bytes": int(cfg.DATALOADER.CACHE_GIB * 2**30),
             "rotated": rotated,
-            "two_levels": bool(cfg.MODEL.LASNET.LEVELS),
+            "level": cfg.MODEL.LASNET.LEVEL if cfg.MODEL.LASNET.LEVELS else "",
+            "classes": cfg.MODEL.CLASSES,
+            "categories": categories_in(cfg.DATASETS.TRAIN[0]) if cfg.MODEL.CLASSES else (),
         }
 
     def __call__(self, record: Record) -> dict[str, Any]:
@@ -76,7 +86,7 @@ class TextMapper:
         sample = {key: value for key, value in record.items() if key not in _NOT_PASSED_ON}
         sample["image"] = torch.from_numpy(pixels).permute(2, 0, 1)
         sample["instances"] = self._instances(example.levels[0], pixels.shape[:2])
-        return sample | ({"levels": example.levels} if self.two_levels else {})
+        return sample | ({"levels": example.levels} if self.level else {})
 
     def preload(self, records: Iterable[Record]) -> None:
         """Fill the cache now, on every core, and keep nothing more afterwards."""
@@ -110,15 +120,21 @@ class TextMapper:
         key = record["file_name"], (record.get("dataset"), record.get("image_id"))
         if key in self._cache:
             return self._cache[key]
-        picture, levels = Picture(record["file_name"]), ribbons_of(record, self.two_levels)
+        picture, levels = Picture(record["file_name"], record.get("page")), self._labels(record)
         size = picture.scaled_size(self._scale_to_keep(max(picture.size), levels))
         matrix = np.eye(2, 3) * np.divide(size, picture.size)[:, None]
         levels = [level.mapped(matrix) for level in levels]
         example = Example(picture.resized(size), levels, record.get("printed", False))
-        if example.pixels.nbytes <= self.cache_room and record.get("worth_caching", True):
+        if example.pixels.nbytes <= self.cache_room:
             self.cache_room -= example.pixels.nbytes
             self._cache[key] = example
         return example
+
+    def _labels(self, record: Record) -> Sequence[Ribbons]:
+        if "levels" in record:  # The corpus has both.
+            return record["levels"] if self.level else [record["levels"][0].straight()]
+        level = self.level and record.get("level", self.level)
+        return ribbons_of(regions_of(record, self.categories), self.classes, level)
 
     def _scale_to_keep(self, long_side: int, levels: Sequence[Ribbons]) -> float:
         scale = min(self.longest_side / long_side, 1) or 1

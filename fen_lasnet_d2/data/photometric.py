@@ -1,5 +1,7 @@
 """Changes to a training crop's pixels that leave its labels as they are."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -20,7 +22,7 @@ def recolour(rng: Generator, crop: Pixels, text_height: float) -> Pixels:
     gain = np.exp(rng.uniform(-0.5, 0.35)) * rng.uniform(0.92, 1.08, 3)
     gain *= -1 if rng.random() < 0.06 else 1
     offset = 128 - 128 * gain + rng.uniform(-30, 30) + 60 * (abs(gain) - 1) * rng.random()
-    changed = cv2.transform(crop, np.column_stack([mixing * gain[:, None], offset]))
+    changed: Any = cv2.transform(crop, np.column_stack([mixing * gain[:, None], offset]))
     size, legible = crop.shape[1::-1], text_height > _FRAGILE_TEXT
     if legible and rng.random() < 0.12:
         changed = cv2.GaussianBlur(
@@ -32,7 +34,9 @@ def recolour(rng: Generator, crop: Pixels, text_height: float) -> Pixels:
     if rng.random() < 0.12:
         changed = cv2.add(changed, _grain(rng, crop.shape, rng.uniform(2, 10)), dtype=cv2.CV_8U)
     if rng.random() < 0.1:
-        _, data = cv2.imencode(".jpg", changed, (cv2.IMWRITE_JPEG_QUALITY, rng.integers(30, 80)))
+        _, data = cv2.imencode(
+            ".jpg", changed, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 80)))
+        )
         changed = cv2.imdecode(data, cv2.IMREAD_COLOR)
     return np.asarray(changed, np.uint8)
 
@@ -52,7 +56,7 @@ def wear_print(rng: Generator, crop: Pixels, text_height: float) -> Pixels:
         grey = cv2.addWeighted(grey, gain, grain, gain, 128 - gain * level, dtype=cv2.CV_8U)
         worn = cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
     if rng.random() < 0.25:  # The ink fades unevenly.
-        worn = ~cv2.multiply(~worn, _shading(rng, size, rng.uniform(0.2, 0.6)), scale=1 / 255)
+        worn = 255 - cv2.multiply(~worn, _shading(rng, size, rng.uniform(0.2, 0.6)), scale=1 / 255)
     if rng.random() < 0.45:
         worn = cv2.multiply(worn, _shading(rng, size, rng.uniform(0.4, 0.9)), scale=1 / 255)
     return worn

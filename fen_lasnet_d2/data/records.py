@@ -1,6 +1,7 @@
 """Labelled images as Detectron2's standard dicts, and back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,42 +15,68 @@ from .ribbons import DONT_CARE, Ribbons, fit_boxes, fit_ribbons
 
 Record = dict[str, Any]
 
+EVERY_CATEGORY = "*"
 
-def to_records(images: Sequence[LabelledImage]) -> list[Record]:
+
+def categories_of(images: Sequence[LabelledImage]) -> list[str]:
+    regions = (region for image in images for region in image.regions)
+    return sorted({region.category for region in regions if not region.ignore} - {""})
+
+
+def to_records(images: Sequence[LabelledImage], categories: Sequence[str] = ()) -> list[Record]:
     return [
         {
             "file_name": str(image.path),
             "image_id": number,
             "width": image.known_size()[0],
             "height": image.known_size()[1],
-            "annotations": [to_annotation(region) for region in image.regions],
+            "annotations": [to_annotation(region, categories) for region in image.regions],
         }
+        | ({"page": image.page} if image.page else {})
         for number, image in enumerate(images, 1)
     ]
 
 
-def regions_of(record: Record) -> list[Region]:
-    """The regions of any standard dict: from polygons, masks, or upright or rotated boxes."""
+def regions_of(record: Record, categories: Sequence[str] = ()) -> list[Region]:
+    """The regions of any standard dict: from polygons, masks, or upright or rotated boxes.
+
+    `categories` are its set's `thing_classes`.
+    """
+
+    def region(note: dict[str, Any]) -> Region:
+        named = note.get("category", categories[note.get("category_id", 0)] if categories else "")
+        return Region(
+            _polygon(note), note.get("text", ""), bool(note.get("iscrowd")), category=named
+        )
+
+    return list(map(region, record.get("annotations", [])))
+
+
+def of_classes(regions: list[Region], classes: Sequence[str]) -> list[Region]:
+    """Without the regions of categories that `MODEL.CLASSES` leaves out."""
+    if not classes or classes[0] == EVERY_CATEGORY:
+        return regions
     return [
-        Region(_polygon(note), note.get("text", ""), bool(note.get("iscrowd")))
-        for note in record.get("annotations", [])
+        region if region.category else replace(region, ignore=True)
+        for region in regions
+        if region.ignore or region.category in ("", *classes)
     ]
 
 
-def ribbons_of(record: Record, two_levels: bool = False) -> list[Ribbons]:
-    """The words and the lines; or without `two_levels`, the record's own level as rectangles.
-
-    Its `level` says what its annotations are. A record of the corpus holds both `levels` instead.
-    """
-    if two_levels and "levels" in record:
-        return list(record["levels"])
-    notes = record.get("annotations", [])
-    polygons = [_polygon(note) for note in notes]
-    classes = np.array([DONT_CARE if note.get("iscrowd") else 0 for note in notes], np.intp)
-    if not two_levels:
-        return [Ribbons.of_boxes(*fit_boxes(polygons, classes))]
-    own = fit_ribbons(polygons, classes, directed=False)
-    return [own.as_dont_care(), own] if record.get("level") == "lines" else [own, join_words(own)]
+def ribbons_of(
+    regions: list[Region], classes: Sequence[str] = (), level: str = ""
+) -> list[Ribbons]:
+    """Given the regions' `level`, the words and the lines. Otherwise the regions as rectangles."""
+    regions = of_classes(regions, classes)
+    numbers = {name: number for number, name in enumerate(classes)}
+    polygons = [region.polygon for region in regions]
+    own = np.array(
+        [DONT_CARE if r.ignore else numbers.get(r.category, 0) for r in regions], np.intp
+    )
+    if not level:
+        return [Ribbons.of_boxes(*fit_boxes(polygons, own))]
+    text = fit_ribbons(polygons, own, directed=False)
+    return [text.as_dont_care(), text] if level == "lines" else [text, join_words(text)]
 
 
 def annotations_of(text: Ribbons) -> list[dict[str, Any]]:
@@ -61,11 +88,12 @@ def annotations_of(text: Ribbons) -> list[dict[str, Any]]:
     return [to_annotation(region(text.take(chain))) for chain in text.chains()]
 
 
-def to_annotation(region: Region) -> dict[str, Any]:
+def to_annotation(region: Region, categories: Sequence[str] = ()) -> dict[str, Any]:
     return {
         "bbox": bounds(region.polygon[None])[0].tolist(),
         "bbox_mode": BoxMode.XYXY_ABS,
-        "category_id": 0,
+        "category_id": categories.index(region.category) if region.category in categories else 0,
+        "category": region.category,
         "segmentation": [region.polygon.ravel().tolist()],
         "iscrowd": int(region.ignore),
         "text": region.text,

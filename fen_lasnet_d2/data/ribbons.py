@@ -49,9 +49,9 @@ class Ribbons(NamedTuple):
         return cls(*map(np.concatenate, zip(*apart, strict=True)))
 
     def take(self, index: Indices | Mask) -> "Ribbons":
-        return Ribbons(*(field[index] for field in self))
+        return Ribbons._make(field[index] for field in self)
 
-    def chains(self) -> list[Indices]:
+    def chains(self) -> Sequence[Indices]:
         """The indices of each owner's quads."""
         firsts = np.flatnonzero(np.diff(self.owners, prepend=-1))
         return np.split(np.arange(len(self.owners)), firsts)[1:]
@@ -63,6 +63,11 @@ class Ribbons(NamedTuple):
 
     def as_dont_care(self) -> "Ribbons":
         return self._replace(classes=np.full_like(self.classes, DONT_CARE))
+
+    def straight(self) -> "Ribbons":
+        """With the text that bends made don't-care."""
+        is_chain = self.totals(np.ones(len(self.owners))) > 1
+        return self._replace(classes=np.where(is_chain, DONT_CARE, self.classes))
 
     def centre_lines(self) -> tuple[Array, Array]:
         """Where each quad's centre line starts, and the step to its end."""

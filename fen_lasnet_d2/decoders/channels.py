@@ -19,11 +19,11 @@ class Channels:
 
     Attributes:
         levels: none for the paper's head, whose one level is whatever it was trained on.
-        classes: how many kinds of text it tells apart. One kind needs no channel.
+        classes: how many logits of classes there are.
     """
 
     levels: Sequence[str] = ()
-    classes: int = 1
+    classes: int = 0
 
     def __post_init__(self) -> None:
         if tuple(self.levels) not in ((), LEVELS):
@@ -49,7 +49,7 @@ class Channels:
 
     @property
     def class_logits(self) -> slice:
-        return self._after(self.size, self.classes if self.classes > 1 else 0)
+        return self._after(self.size, self.classes)
 
     @property
     def count(self) -> int:

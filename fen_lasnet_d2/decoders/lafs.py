@@ -64,12 +64,15 @@ class Merging:
         constraint: the pair of edges that may be taken only from the nearer half of the box.
         softness: above 0, LAFS weighs every location by a softmax of the confidences at this
             temperature, and `top_k` has no part.
+        reach: above 0, that softmax also prefers locations near each edge: a weight falls to 1/e
+            with every `reach` short sides of distance.
     """
 
     method: str = "lafs"
     top_k: int = 1
     constraint: str = "none"
     softness: float = 0.0
+    reach: float = 0.0
 
     def __post_init__(self) -> None:
         if self.method not in METHODS or self.constraint not in CONSTRAINTS or self.top_k < 1:
@@ -79,6 +82,8 @@ class Merging:
             )
         if self.softness and not self.softness >= _LEAST_SOFTNESS:
             raise InputError(f"{self}: expected a softness of 0, or of {_LEAST_SOFTNESS} or more")
+        if not self.reach >= 0:
+            raise InputError(f"{self}: expected a reach of 0 or more")
 
 
 def merge(locations: Locations, groups: Indices, merging: Merging) -> Array:
@@ -96,6 +101,8 @@ def merge(locations: Locations, groups: Indices, merging: Merging) -> Array:
         radians += _slopes_of_long_runs(locations, groups, radians)
     x, y = locations.points.T
     along, down = to_box_frame(x, y, radians[groups])
+    if merging.reach and merging.softness:
+        weights[:, :4] *= _nearness(locations, groups, along, down, merging.reach)
     top = fuse(TOP, down - locations.geometry[:, TOP])
     right = fuse(RIGHT, along + locations.geometry[:, RIGHT])
     bottom = fuse(BOTTOM, down + locations.geometry[:, BOTTOM])
@@ -103,6 +110,19 @@ def merge(locations: Locations, groups: Indices, merging: Merging) -> Array:
     centre = from_box_frame((left + right) / 2, (top + bottom) / 2, radians)
     sizes = np.maximum([right - left, bottom - top], 0)
     return np.column_stack([*centre, *sizes, np.degrees(radians)])
+
+
+def _nearness(
+    locations: Locations, groups: Indices, along: Array, down: Array, reach: float
+) -> Array:
+    """(N, 4): 1 for the location of each group that is nearest to each edge, else less."""
+    top, right, bottom, left, _ = locations.geometry.T
+    short = np.bincount(groups, np.minimum(top + bottom, left + right)) / np.bincount(groups)
+    places = np.stack([-down, along, down, -along]) / (reach * short[groups] + 1e-9)
+    outermost = np.full((4, len(short)), -np.inf)
+    for side, own in zip(outermost, places, strict=True):
+        np.maximum.at(side, groups, own)
+    return np.exp(np.maximum(places - outermost[:, groups], -FARTHEST_REACH)).T
 
 
 def _slopes_of_long_runs(locations: Locations, groups: Indices, radians: Array) -> Array:

@@ -1,173 +1,109 @@
-"""From LASNet's dense maps to boxes, in time linear in the number of locations."""
+"""From LASNet's dense maps to words or lines."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
 
-import cv2
 import numpy as np
 
-from ..geometry.boxes import Array, Indices, Mask, bounds_area, box_bounds, to_box_frame
-from ..geometry.overlap import leaders, nms
-from .channels import DISTANCE_UNIT, MAX_LOG_DISTANCE
-from .lafs import ANGLE, Locations, Merging, merge
-
-MAP_CHANNELS = 11
-
-# Text covers its part of a picture about once. Maps of noise can pile up boxes without end.
-_MOST_LAYERS = 8
-_ALWAYS_KEPT = 1000
-# Neighbours need not agree on edges past this many pixels: across a seam, each sees its tile's.
-_FAR = 128
+from ..detections import Detections
+from ..errors import InputError
+from ..geometry.boxes import Array, Indices
+from .base import Candidates, Decoder
+from .channels import DISTANCE_UNIT, MAX_LOG_DISTANCE, Channels
+from .direction import face_the_text, follow_lines, text_axes
+from .grouping import Decoding, Groups, group_locations
+from .lafs import Locations
 
 
-@dataclass(frozen=True)
-class Decoding:
-    """The thresholds that turn maps into boxes.
-
+@dataclass(frozen=True, kw_only=True)
+class LASNetDecoder(Decoder):
+    """
     Attributes:
-        location_threshold: the score from which a location takes part.
-        link_iou: neighbouring locations whose boxes overlap this much predict the same word.
-        group_iou: so do groups whose merged boxes overlap this much.
-        max_inside: of two boxes, one with more than this share inside the other, one is dropped.
+        stride: pixels between locations.
+        levels: those that the maps hold; none for the paper's head.
+        level: the one to report, if there are any.
     """
 
-    location_threshold: float = 0.5
-    link_iou: float = 0.6
-    group_iou: float = 0.4
-    max_inside: float = 0.7
-    merging: Merging = field(default_factory=Merging)
+    architecture = "LASNet"
+
+    stride: int = 4
+    decoding: Decoding = field(default_factory=Decoding)
+    levels: Sequence[str] = ()
+    level: str = "words"
+
+    def __post_init__(self) -> None:
+        if self.level not in (self.channels.levels or ["words"]) or self.stride < 1:
+            raise InputError(f"has no level {self.level!r} at a stride of {self.stride}")
+
+    @cached_property
+    def channels(self) -> Channels:
+        return Channels(tuple(self.levels), self.class_channels)
 
     @property
-    def least_logit(self) -> float:
-        return math.log(self.location_threshold / (1 - self.location_threshold))
+    def level_number(self) -> int:
+        return self.levels.index(self.level) if self.levels else 0
+
+    def at_level(self, level: str) -> Self:
+        return replace(self, level=level) if self.levels else super().at_level(level)
+
+    def worth_selecting(self, maps: Any) -> Any:
+        """A mask of the locations in (..., channels) maps, for NumPy or PyTorch."""
+        first, last = (maps[..., self.channels.boxes[n].start] for n in (0, -1))
+        wanted = first > self.decoding.least_logit
+        return wanted | (last > self.decoding.least_logit) if self.levels else wanted
+
+    def fits(self, output: Array, tile: Sequence[int]) -> bool:
+        return output.shape == (tile[0] / self.stride, tile[1] / self.stride, self.channels.count)
+
+    def select(self, output: Array) -> Candidates:
+        rows, columns = np.divmod(np.flatnonzero(self.worth_selecting(output)), output.shape[1])
+        return self.candidates_at(rows, columns, output[rows, columns])
+
+    def candidates_at(self, rows: Indices, columns: Indices, values: Array) -> Candidates:
+        return Candidates((np.column_stack([columns, rows]) + 0.5) * self.stride, values)
+
+    def decode(self, candidates: Candidates, size: tuple[int, int]) -> Detections:
+        found, groups = self._level(candidates, size, self.level_number)
+        logits = groups.means(candidates.values[:, self.channels.class_logits])
+        found = found.classified(logits, self.classes)
+        if not (self.levels and len(found)):
+            return found
+        if self.level == "lines":
+            return replace(found, line_numbers=np.arange(len(found)))
+        lines, line_groups = self._level(candidates, size, 1)
+        axes = groups.means(candidates.values[:, self.channels.heading][:, :2])
+        return follow_lines(found, lines, _lines_of(groups, line_groups), axes)
+
+    def locations(self, points: Array, raw: Array, size: tuple[int, int]) -> Locations:
+        """One level's (N, 11) values in a picture of this size, as pixels and probabilities."""
+        raw = raw.astype(np.float64)
+        distances = DISTANCE_UNIT * np.exp(np.minimum(raw[:, 1:5], MAX_LOG_DISTANCE))
+        scores, confidence = (0.5 + 0.5 * np.tanh(each / 2) for each in (raw[:, 0], raw[:, 6:]))
+        return Locations(points, scores, np.column_stack([distances, raw[:, 5]]), confidence)
+
+    def _level(
+        self, candidates: Candidates, size: tuple[int, int], number: int
+    ) -> tuple[Detections, Groups]:
+        points, values = candidates
+        part, heading = self.channels.boxes[number], values[:, self.channels.heading]
+        members = np.flatnonzero(values[:, part.start] > self.decoding.least_logit)
+        locations = self.locations(points[members], values[members, part], size)
+        if self.levels:
+            locations = locations.aligned(text_axes(heading[members]))
+        groups = group_locations(locations, self.stride, self.decoding, bool(self.levels))
+        groups = groups._replace(members=members[groups.members])
+        found = Detections.unordered(groups.boxes, groups.scores, size, groups.curves)
+        return face_the_text(found, groups, points, heading) if self.levels else found, groups
 
 
-class Candidates(NamedTuple):
-    """The locations that score high enough to take part.
-
-    `raw` is (N, 11): a score logit, four log distances, radians and five confidence logits.
-    """
-
-    rows: Indices
-    columns: Indices
-    raw: Array
-
-    @classmethod
-    def in_maps(cls, maps: Array, decoding: Decoding) -> "Candidates":
-        """`maps` is (rows, columns, 11)."""
-        rows, columns = np.divmod(
-            np.flatnonzero(maps[..., 0] > decoding.least_logit), maps.shape[1]
-        )
-        return cls(rows, columns, maps[rows, columns])
-
-
-def decode(
-    candidates: Candidates,
-    stride: int,
-    decoding: Decoding,
-    revise: Callable[[Locations], Locations] | None = None,
-) -> tuple[Array, Array]:
-    """(N, 5) boxes and their scores, best first.
-
-    Args:
-        stride: pixels between locations.
-        revise: changes the locations' predictions before they are merged.
-    """
-    rows, columns, raw = candidates
-    if not len(rows):
-        return np.zeros((0, 5)), np.zeros(0)
-    locations = _activate(raw, (np.column_stack([columns, rows]) + 0.5) * stride)
-    if revise:
-        locations = revise(locations)
-
-    groups = _link_neighbours(locations, rows, columns, decoding.link_iou)
-    boxes = merge(locations, groups, decoding.merging)
-    support = np.bincount(groups, locations.scores)
-    if (
-        len(boxes) > _ALWAYS_KEPT
-        and not (wanted := _within_reason(boxes, support, locations)).all()
-    ):
-        locations, groups = _members(locations, groups, wanted)
-        boxes, support = boxes[wanted], support[wanted]
-
-    leader = leaders(boxes, support, decoding.group_iou)
-    if not (leads := leader == np.arange(len(boxes))).all():
-        groups, boxes = _renumbered(leads)[leader[groups]], boxes[leads]
-        grown = np.bincount(leader, minlength=len(leads))[leads] > 1
-        boxes[grown] = merge(*_members(locations, groups, grown), decoding.merging)
-        support = np.bincount(groups, locations.scores)
-
-    scores = support / np.bincount(groups)
-    kept = nms(boxes, support, decoding.group_iou, decoding.max_inside)
-    kept = kept[np.argsort(-scores[kept], kind="stable")]
-    return boxes[kept], scores[kept]
-
-
-def _within_reason(boxes: Array, support: Array, locations: Locations) -> Mask:
-    """The best-supported boxes, until they lie so deep that comparing them would be quadratic."""
-    x, y = locations.points.T
-    low, high = np.array([[x.min(), y.min()], [x.max(), y.max()]])
-    areas = bounds_area(np.clip(box_bounds(boxes), np.tile(low, 2), np.tile(high, 2)))
-    order = np.argsort(-support, kind="stable")
-    wanted = np.empty(len(boxes), bool)
-    wanted[order] = np.cumsum(areas[order]) <= _MOST_LAYERS * np.prod(high - low)
-    wanted[order[:_ALWAYS_KEPT]] = True
-    return wanted
-
-
-def _members(locations: Locations, groups: Indices, wanted: Mask) -> tuple[Locations, Indices]:
-    """The locations of the wanted groups, and those groups numbered afresh."""
-    members = np.flatnonzero(wanted[groups])
-    return locations.take(members), _renumbered(wanted)[groups[members]]
-
-
-def _renumbered(kept: Mask) -> Indices:
-    """Each kept item's index once the others are gone."""
-    return np.cumsum(kept) - 1
-
-
-def _activate(raw: Array, points: Array) -> Locations:
-    raw = raw.astype(np.float64)
-    distances = DISTANCE_UNIT * np.exp(np.minimum(raw[:, 1:5], MAX_LOG_DISTANCE))
-    scores, confidence = (0.5 + 0.5 * np.tanh(logits / 2) for logits in (raw[:, 0], raw[:, 6:]))
-    return Locations(points, scores, np.column_stack([distances, raw[:, 5]]), confidence)
-
-
-def _link_neighbours(
-    locations: Locations, rows: Indices, columns: Indices, min_iou: float
-) -> Indices:
-    """Number the chains of neighbours that agree. A chain joins both ends of a long line."""
-    rows, columns = rows - rows.min(), columns - columns.min()
-    index = np.full((rows.max() + 2, columns.max() + 2), -1, np.int32)
-    index[rows, columns] = np.arange(len(rows))
-    # Locations sit on the even cells of a doubled grid, and links on the cells between them.
-    graph = np.zeros((2 * index.shape[0], 2 * index.shape[1]), np.uint8)
-    graph[2 * rows, 2 * columns] = 1
-    for down, right in ((0, 1), (1, 0)):
-        neighbour = index[rows + down, columns + right]
-        own = np.flatnonzero(neighbour >= 0)
-        own = own[_aligned_iou(locations.take(own), locations.take(neighbour[own])) > min_iou]
-        graph[2 * rows[own] + down, 2 * columns[own] + right] = 1
-    _, labels = cv2.connectedComponents(graph, connectivity=4)
-    return labels[2 * rows, 2 * columns].astype(np.intp) - 1
-
-
-def _aligned_iou(first: Locations, second: Locations) -> Array:
-    """IoU as if the two boxes were parallel, which those of neighbours nearly are."""
-    radians = first.geometry[:, ANGLE]
-    # Offsets and distances are small, so float32 will do, in a fraction of the time.
-    dx, dy = (second.points - first.points).T.astype(np.float32, order="C")
-    along, down = to_box_frame(dx, dy, radians.astype(np.float32))
-    ours, theirs = (
-        np.minimum(each.geometry[:, :4].T.astype(np.float32, order="C"), _FAR)
-        for each in (first, second.aligned(radians))
-    )
-    theirs += np.stack([-down, along, down, -along])
-
-    def area(sides: Array) -> Array:
-        return np.maximum(sides[0] + sides[2], 0) * np.maximum(sides[1] + sides[3], 0)
-
-    shared = area(np.minimum(ours, theirs))
-    return shared / np.maximum(area(ours) + area(theirs) - shared, 1e-9)
+def _lines_of(words: Groups, lines: Groups) -> Indices:
+    """The line that most of each word's locations are also on, or -1."""
+    count = max(len(lines.boxes), 1)
+    _, ours, theirs = np.intersect1d(words.members, lines.members, True, return_indices=True)
+    pairs, votes = np.unique(words.owners[ours] * count + lines.owners[theirs], return_counts=True)
+    word, line = np.divmod(pairs[np.argsort(votes, kind="stable")], count)
+    numbers = np.full(len(words.boxes), -1)
+    numbers[word] = line
+    return numbers

@@ -2,12 +2,9 @@
 
 import copy
 import io
-import json
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
@@ -16,23 +13,22 @@ from detectron2.config import CfgNode
 from torch import Tensor, nn
 
 from ..config.files import portable_yaml
-from ..decoders.lasnet import Decoding
+from ..config.stored_settings import inference_keys
 from ..errors import InputError
 from ..formats.splits import evenly
-from ..geometry.boxes import Array
-from ..images import Picture, Pixels
+from ..images import ImageSource, Picture, Pixels
 from ..inference.runtime import Network
 from ..inference.tiling import pad
-from ..modeling.lasnet.model import LASNet
 from ..modeling.text_model import TextModel
 from ..modeling.weights import read_weights, write_weights
 from ..synthetic.scenes import generate
-from ..zoo.folder import CONFIG, FLOAT_GRAPH, INT8_GRAPH, WEIGHTS, ModelSettings
+from ..zoo.folder import CONFIG, FLOAT_GRAPH, INT8_GRAPH, WEIGHTS
+from ..zoo.integrity import checksums_of, tensor_places
+from ..zoo.settings import ModelSettings
 from .quantisation import quantise
 
 _CALIBRATION_SIDE = 1280
 CALIBRATION_IMAGES = 32
-_TOLERANCE = 1e-2
 
 
 class _Graph(nn.Module):
@@ -45,41 +41,40 @@ class _Graph(nn.Module):
 
 
 def export_model(
-    model: nn.Module, cfg: CfgNode, folder: Path, calibration: Sequence[Path] = ()
+    model: nn.Module, cfg: CfgNode, folder: Path, calibration: Sequence[ImageSource] = ()
 ) -> None:
     """Write a model folder, with an int8 graph too if there are images to calibrate it on."""
     if not isinstance(model, TextModel):
-        raise InputError(f"only LASNet and FEN can be exported, not {type(model).__name__}")
+        raise InputError(f"only a TextModel, such as LASNet, exports; not {type(model).__name__}")
     folder.mkdir(parents=True, exist_ok=True)
-    write_weights(model.state_dict(), folder)
+    write_weights(model.state_dict(), folder / WEIGHTS)
     model = copy.deepcopy(model).cpu().eval()
-    model.load_state_dict(read_weights(folder))
+    model.load_state_dict(read_weights(folder / WEIGHTS))
 
     graph = _trace(model)
     graphs = {FLOAT_GRAPH: graph}
     if calibration:
-        graphs[INT8_GRAPH] = quantise(
-            graph, map(_calibration_view, evenly(calibration, CALIBRATION_IMAGES))
-        )
+        views = map(_calibration_view, evenly(calibration, CALIBRATION_IMAGES))
+        graphs[INT8_GRAPH] = quantise(graph, views)
     for name, each in graphs.items():
         (folder / name).write_bytes(_point_at_weights(each, folder).SerializeToString())
     _check(model, folder)
     write_settings(model, cfg, folder)
 
 
-def write_settings(model: Any, cfg: CfgNode, folder: Path) -> None:
-    (folder / CONFIG).write_text(portable_yaml(cfg), encoding="utf-8")
-    if isinstance(model, LASNet):
-        kind: tuple[str, int, Decoding | None] = "LASNet", model.head.stride, model.head.decoding
-    else:
-        kind = "FEN", model.proposal_generator.anchor_generator.strides[0], None
-    ModelSettings(*kind, asdict(model.search)).write(folder)
+def write_settings(model: TextModel, cfg: CfgNode, folder: Path) -> None:
+    settings = ModelSettings(model.decoder, model.search, checksums_of(folder))
+    elsewhere = [*inference_keys(cfg, settings), "INPUT.MAX_SIZE_TEST"]
+    cfg = cfg.clone()
+    cfg.merge_from_list(["INPUT.MIN_SIZE_TEST", 0])  # Its sizes are now in the settings.
+    (folder / CONFIG).write_text(portable_yaml(cfg, without=elsewhere), encoding="utf-8")
+    settings.write(folder)
 
 
 def _trace(model: TextModel) -> onnx.ModelProto:
     # PRESERVE leaves norms unfolded, so that the graph's weights are the model's own.
     buffer = io.BytesIO()
-    name, axes = ("maps", ["rows", "columns"]) if model.rotated else ("boxes", ["slots"])
+    name, *axes = model.decoder.output
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             _Graph(model).eval(),
@@ -104,17 +99,13 @@ def _trace(model: TextModel) -> onnx.ModelProto:
 
 def _point_at_weights(model: onnx.ModelProto, folder: Path) -> onnx.ModelProto:
     """Replace the graph's copy of each tensor by its place in the safetensors file."""
-    with (folder / WEIGHTS).open("rb") as file:
-        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
-        start = file.tell()
+    places = tensor_places(folder / WEIGHTS)
     for tensor in model.graph.initializer:
-        if entry := header.get(tensor.name.removeprefix("model.")):
-            first, last = entry["data_offsets"]
-            onnx.external_data_helper.set_external_data(
-                tensor, WEIGHTS, start + first, last - first
-            )
+        if place := places.get(tensor.name.removeprefix("model.")):
+            offset, length, kind = place
+            onnx.external_data_helper.set_external_data(tensor, WEIGHTS, offset, length)
             tensor.ClearField("raw_data")
-            if entry["dtype"] == "F16":
+            if kind == "F16":
                 name, tensor.name = tensor.name, f"{tensor.name}.float16"
                 tensor.data_type = onnx.TensorProto.FLOAT16
                 cast = onnx.helper.make_node(
@@ -124,8 +115,8 @@ def _point_at_weights(model: onnx.ModelProto, folder: Path) -> onnx.ModelProto:
     return model
 
 
-def _calibration_view(path: Path) -> Pixels:
-    picture = Picture(path)
+def _calibration_view(source: ImageSource) -> Pixels:
+    picture = Picture(source)
     return pad(picture.resized(picture.scaled_size(min(_CALIBRATION_SIDE / max(picture.size), 1))))
 
 
@@ -135,17 +126,5 @@ def _check(model: TextModel, folder: Path) -> None:
     with torch.no_grad():
         wanted = model.outputs(torch.from_numpy(pixels)[None])[0].numpy()
     got = Network(folder / FLOAT_GRAPH)(pixels, np.copy)
-    if got.shape[1:] != wanted.shape[1:] or not (_same_maps if model.rotated else _same_boxes)(
-        got, wanted
-    ):
+    if not model.decoder.agree(got, wanted):
         raise InputError("the exported graph disagrees with PyTorch", folder / FLOAT_GRAPH)
-
-
-def _same_maps(got: Array, wanted: Array) -> bool:
-    return got.shape == wanted.shape and np.allclose(got, wanted, _TOLERANCE, _TOLERANCE)
-
-
-def _same_boxes(got: Array, wanted: Array) -> bool:
-    """Rounding can reorder near ties, and change which of them NMS keeps."""
-    paired = np.isclose(got[None], wanted[:, None], _TOLERANCE, _TOLERANCE).all(axis=2).any(axis=1)
-    return bool(paired.mean() > 0.9)

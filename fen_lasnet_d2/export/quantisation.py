@@ -88,6 +88,9 @@ def _what_to_round(graph: onnx.GraphProto) -> tuple[set[str], set[str]]:
     # A layer whose maps are the result gives logarithms and angles, so it keeps every bit.
     results = {each.name for each in graph.output}
     results |= {node.input[0] for node in nodes("Transpose") if node.output[0] in results}
+    results |= {
+        name for node in nodes("Concat") if node.output[0] in results for name in node.input
+    }
     rounded = [node for node in nodes("Conv") if node.output[0] not in results]
     maps = {node.input[0] for node in rounded + nodes("Resize")}
 

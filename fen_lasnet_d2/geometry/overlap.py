@@ -16,6 +16,7 @@ from .boxes import (
     signed_area,
     to_box_frame,
 )
+from .outlines import Curves, is_bent, to_shapes
 
 # An exact overlap takes over a kilobyte while it is worked out.
 _PAIRS_AT_ONCE = 8192
@@ -65,11 +66,17 @@ def pairwise_iou(first: Array, second: Array) -> Array:
     return matrix
 
 
-def leaders(boxes: Array, scores: Array, max_iou: float, max_inside: float = 1.0) -> Indices:
+def leaders(
+    boxes: Array,
+    scores: Array,
+    max_iou: float,
+    max_inside: float = 1.0,
+    curves: Curves | None = None,
+) -> Indices:
     """Greedy suppression: for each box, the index of the kept box that stands for it.
 
     A box gives way to a better one when their IoU is above `max_iou`, or when more than
-    `max_inside` of either lies within the other.
+    `max_inside` of either lies within the other. Text that bends is judged by its outline.
     """
     if len(boxes) < 2:
         return np.arange(len(boxes))
@@ -81,6 +88,16 @@ def leaders(boxes: Array, scores: Array, max_iou: float, max_inside: float = 1.0
     for start in range(0, len(better), _PAIRS_AT_ONCE):
         some = slice(start, start + _PAIRS_AT_ONCE)
         clash[some] = _clash(ranked[better[some]], ranked[worse[some]], max_iou, max_inside)
+    if curves is not None and (bent := is_bent(curves)[order]).any():
+        pairs = np.flatnonzero(bent[better] | bent[worse])
+        first, second = (
+            to_shapes(boxes[n], curves[n]) for n in order[[better[pairs], worse[pairs]]]
+        )
+        shared, areas = (
+            shapely.area(shapely.intersection(first, second)),
+            shapely.area([first, second]),
+        )
+        clash[pairs] = _is_too_much(shared, areas[0], areas[1], max_iou, max_inside)
 
     leader = list(range(len(boxes)))
     for winner, loser in sorted(zip(better[clash].tolist(), worse[clash].tolist(), strict=True)):
@@ -91,24 +108,34 @@ def leaders(boxes: Array, scores: Array, max_iou: float, max_inside: float = 1.0
     return result
 
 
-def nms(boxes: Array, scores: Array, max_iou: float, max_inside: float = 1.0) -> Indices:
+def nms(
+    boxes: Array,
+    scores: Array,
+    max_iou: float,
+    max_inside: float = 1.0,
+    curves: Curves | None = None,
+) -> Indices:
     """The indices of the boxes that `leaders` keeps, best first."""
-    kept = np.flatnonzero(leaders(boxes, scores, max_iou, max_inside) == np.arange(len(boxes)))
+    leader = leaders(boxes, scores, max_iou, max_inside, curves)
+    kept = np.flatnonzero(leader == np.arange(len(boxes)))
     return kept[np.argsort(-scores[kept], kind="stable")]
 
 
+def _is_too_much(
+    shared: Array, first: Array, second: Array, max_iou: float, max_inside: float
+) -> Mask:
+    """All three are areas."""
+    smaller = np.minimum(first, second)
+    shared = np.minimum(shared, smaller)
+    return (shared > max_iou * (first + second - shared)) | (shared > max_inside * smaller)
+
+
 def _clash(first: Array, second: Array, max_iou: float, max_inside: float) -> Mask:
-    areas = first[:, 2] * first[:, 3], second[:, 2] * second[:, 3]
-    smaller, both = np.minimum(*areas), areas[0] + areas[1]
-
-    def is_too_much(shared: Array) -> Mask:
-        shared = np.minimum(shared, smaller)
-        return (shared > max_iou * (both - shared)) | (shared > max_inside * smaller)
-
+    limits = first[:, 2] * first[:, 3], second[:, 2] * second[:, 3], max_iou, max_inside
     # Boxes share no more than their upright bounds do, which clears most neighbours cheaply.
     ours, theirs = box_bounds(first), box_bounds(second)
     corners = np.maximum(ours[:, :2], theirs[:, :2]), np.minimum(ours[:, 2:], theirs[:, 2:])
     shared = bounds_area(np.concatenate(corners, axis=1))
-    if (doubtful := is_too_much(shared)).any():
+    if (doubtful := _is_too_much(shared, *limits)).any():
         shared[doubtful] = intersection(first[doubtful], second[doubtful])
-    return is_too_much(shared)
+    return _is_too_much(shared, *limits)

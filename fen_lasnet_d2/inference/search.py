@@ -1,21 +1,19 @@
 """The scales at which to look at a picture, and joining what is found at each."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
-from ..geometry.boxes import Array, Mask, scale_boxes, trim_boxes
-from ..geometry.overlap import nms
+from ..decoders import Candidates, Decoder
+from ..detections import Detections
+from ..geometry.boxes import Array, Mask, trim_boxes
+from ..geometry.outlines import is_bent
 from ..images import Picture, Pixels
-
-# From pixels to the (N, 5) boxes in them, and their scores.
-Look = Callable[[Pixels], tuple[Array, Array]]
-
-MAX_LONG_SIDE = 16384
+from ..zoo.settings import MAX_LONG_SIDE, SearchSettings
+from .tiling import scan
 
 # Text heights, in the pixels that the network sees.
 _TOO_SMALL, _SMALL_PRINT, _COMFORTABLE, _BEST, _LARGE = 13, 17, 20, 48, 96
@@ -31,38 +29,19 @@ _POSTER_PIXELS = 26_000_000
 _LEAST_SIDES = (6, 16)
 
 
-@dataclass(frozen=True)
-class Search:
-    """
-    Attributes:
-        threshold: the lowest score that is reported.
-        long_side: look only at this size; with `short_sides`, at no larger one.
-        short_sides: the multi-scale test: look at each of these sizes, and merge by NMS.
-        first_side: the short side of the first look at a photo, when neither size is given.
-        zoom: the most that a picture is enlarged to reach `first_side`.
-    """
-
-    threshold: float = 0.8
-    long_side: int = 0
-    short_sides: Sequence[int] = ()
-    first_side: int = 800
-    zoom: float = 1.25
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.threshold <= 1:
-            raise InputError(f"the threshold must be from 0 to 1, not {self.threshold}")
-        if not 0 <= self.long_side <= MAX_LONG_SIDE:
-            raise InputError(f"the long side must be at most {MAX_LONG_SIDE}, not {self.long_side}")
-        if not all(0 < side <= MAX_LONG_SIDE for side in self.short_sides):
-            raise InputError(f"short sides are from 1 to {MAX_LONG_SIDE}, not {self.short_sides}")
-
-
 class _Level(NamedTuple):
     """What one look found, in the picture's own pixels."""
 
     scale: float
-    boxes: Array
-    scores: Array
+    found: Detections
+
+    @property
+    def boxes(self) -> Array:
+        return self.found.rotated_boxes
+
+    @property
+    def scores(self) -> Array:
+        return self.found.scores
 
     @property
     def heights(self) -> Array:
@@ -78,29 +57,40 @@ class _Level(NamedTuple):
         )
 
 
-def find_text(picture: Picture, look: Look, search: Search) -> tuple[Array, Array]:
-    """(N, 5) boxes in the picture's pixels, and their scores."""
+def find_text(
+    picture: Picture,
+    network: Callable[[Pixels], Candidates],
+    decoder: Decoder,
+    search: SearchSettings,
+) -> Detections:
+    """In the picture's pixels, and in no order."""
 
     def look_at(scale: float) -> _Level:
         size = picture.scaled_size(scale)
-        boxes, scores = look(picture.resized(size))
-        return _Level(scale, scale_boxes(boxes, np.divide(picture.size, size)), scores)
+        candidates = scan(picture.resized(size), network)
+        found = Detections.empty(size) if candidates is None else decoder.decode(candidates, size)
+        return _Level(scale, found.scaled_to(picture.size))
 
     if np.less(sorted(picture.size), _LEAST_SIDES).any():
         picture.pixels()  # A damaged file is an error at any size.
-        return np.zeros((0, 5)), np.zeros(0)
+        return Detections.empty(picture.size)
     if search.long_side or search.short_sides:
         most = (search.long_side or MAX_LONG_SIDE) / max(picture.size)
         scales = [min(side / min(picture.size), most) for side in search.short_sides] or [most]
         levels = [look_at(scale) for scale in scales]
-        boxes, scores = _suppress(levels, [each.scores >= search.threshold for each in levels])
+        found = _suppress(levels, [each.scores >= search.threshold for each in levels])
     else:
-        boxes, scores = _join(_explore(picture, look_at, search), search.threshold)
+        found = _join(_explore(picture, look_at, search), search.threshold)
+    boxes = found.rotated_boxes
     inside = ((boxes[:, :2] > 0) & (boxes[:, :2] < picture.size) & (boxes[:, 2:4] >= 1)).all(axis=1)
-    return trim_boxes(boxes[inside], picture.size), scores[inside]
+    found, boxes = found[inside], boxes[inside]
+    trimmed = np.where(is_bent(found.curves)[:, None], boxes, trim_boxes(boxes, picture.size))
+    return replace(found, rotated_boxes=trimmed)
 
 
-def _explore(picture: Picture, look_at: Callable[[float], _Level], search: Search) -> list[_Level]:
+def _explore(
+    picture: Picture, look_at: Callable[[float], _Level], search: SearchSettings
+) -> list[_Level]:
     """Levels from fine to coarse. A photo needs one, and a glance at a fifth of that size."""
     area = picture.size[0] * picture.size[1]
     most = min(_MOST_ZOOM, max((_MOST_ZOOMED_PIXELS / area) ** 0.5, 1))
@@ -120,7 +110,8 @@ def _explore(picture: Picture, look_at: Callable[[float], _Level], search: Searc
         if finer > 1.2 * finest:
             levels.insert(0, look_at(finer))
     if is_page:  # Among clean print, a doubtful word is likelier than in a street: double its odds.
-        levels[0] = levels[0]._replace(scores=2 * levels[0].scores / (1 + levels[0].scores))
+        scores = 2 * levels[0].scores / (1 + levels[0].scores)
+        levels[0] = levels[0]._replace(found=replace(levels[0].found, scores=scores))
 
     # Text far too large for a look leaves no trace in it, so a glance always follows.
     while min(picture.size) * levels[-1].scale > _LARGE * (1 if _has_large_text(levels[-1]) else 2):
@@ -141,7 +132,7 @@ def _is_artwork(pixels: Pixels) -> bool:
     return bool(np.mean(rows[:, 2:] == rows[:, :-2]) > 0.6)
 
 
-def _join(levels: list[_Level], threshold: float) -> tuple[Array, Array]:
+def _join(levels: list[_Level], threshold: float) -> Detections:
     """A coarser level adds only text that was large for the finer."""
     wanted = [levels[0].scores >= threshold]
     for finer, level in pairwise(levels):
@@ -151,14 +142,12 @@ def _join(levels: list[_Level], threshold: float) -> tuple[Array, Array]:
     return _suppress(levels, wanted)
 
 
-def _suppress(levels: list[_Level], wanted: list[Mask]) -> tuple[Array, Array]:
+def _suppress(levels: list[_Level], wanted: list[Mask]) -> Detections:
     """NMS across levels, in which a box that was seen at a better size has an edge."""
     chosen = np.concatenate(wanted)
-    boxes = np.concatenate([level.boxes for level in levels])[chosen]
-    scores = np.concatenate([level.scores for level in levels])[chosen]
-    if len(scores) == wanted[0].sum():
-        return boxes, scores
+    found = Detections.join([level.found for level in levels])[chosen]
+    if len(found) == wanted[0].sum():
+        return found
     heights = np.concatenate([level.heights for level in levels])[chosen]
     misfit = np.abs(np.log2(np.maximum(heights, 1) / _BEST))
-    kept = nms(boxes, scores - 0.1 * misfit, max_iou=0.3, max_inside=0.6)
-    return boxes[kept], scores[kept]
+    return found.suppressed(found.scores - 0.1 * misfit, max_iou=0.3, max_inside=0.6)

@@ -10,7 +10,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from ..decoders.lasnet import MAP_CHANNELS, Candidates
+from ..decoders import Candidates
 from ..images import Pixels
 
 # Training crops are filled with the same grey, so the network knows it for nothing.
@@ -33,18 +33,15 @@ def pad(pixels: Pixels) -> Pixels:
     return np.asarray(padded, np.uint8)
 
 
-def scan(pixels: Pixels, network: Callable[[Pixels], Candidates], stride: int) -> Candidates:
-    """The candidates of the whole image."""
-    parts = [
-        Candidates(np.zeros(0, int), np.zeros(0, int), np.zeros((0, MAP_CHANNELS), np.float32))
-    ]
+def scan(pixels: Pixels, network: Callable[[Pixels], Candidates]) -> Candidates | None:
+    """The candidates of the whole image; None if it is blank."""
+    parts = []
     for (seen_y, own_y), (seen_x, own_x) in tiles(pixels):
-        rows, columns, raw = network(pad(pixels[seen_y, seen_x]))
-        rows, columns = rows + seen_y.start // stride, columns + seen_x.start // stride
-        own = (own_y.start <= rows * stride) & (rows * stride < own_y.stop)
-        own &= (own_x.start <= columns * stride) & (columns * stride < own_x.stop)
-        parts.append(Candidates(rows[own], columns[own], raw[own]))
-    return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+        points, values = network(pad(pixels[seen_y, seen_x]))
+        points = points + np.array([seen_x.start, seen_y.start])
+        own = (points >= (own_x.start, own_y.start)) & (points < (own_x.stop, own_y.stop))
+        parts.append(Candidates(points, values).take(own.all(axis=1)))
+    return Candidates.join(parts) if parts else None
 
 
 def tiles(pixels: Pixels) -> Iterator[tuple[tuple[slice, slice], ...]]:

@@ -37,12 +37,6 @@ def find_lines(boxes: Array, directed: bool) -> tuple[Array, Indices]:
     return boxes, linked_groups(len(boxes), before[joined], after[joined])
 
 
-def group_into_lines(boxes: Array) -> tuple[Array, list[list[int]]]:
-    """`find_lines` for undirected boxes, as a list of each line's words."""
-    boxes, line_of = find_lines(boxes, directed=False)
-    return boxes, [np.flatnonzero(line_of == line).tolist() for line in np.unique(line_of)]
-
-
 def _with_narrow_words_turned(boxes: Array, first: Indices, second: Indices) -> Array:
     """A word that is no longer than its neighbour is tall may be lying the wrong way."""
     crosswise = np.round((boxes[first, 4] - boxes[second, 4]) / 90) % 2 == 1

@@ -5,7 +5,6 @@ import numpy as np
 from ..geometry.boxes import Array, Indices
 from .blocks import Block, level, level_part, members
 from .columns import split_columns
-from .directions import line_boxes
 
 # In heights of a usual line.
 _ROW_SPREAD = 0.6
@@ -28,16 +27,6 @@ def order_lines(boxes: Array, right_to_left: bool = False) -> Indices:
             else:
                 pending.append(level_part(boxes, block[part], right_to_left))
     return np.concatenate(ordered)
-
-
-def reading_order(boxes: Array, lines: list[list[int]]) -> list[list[int]]:
-    """`order_lines` for lists of undirected words, each of which is sorted too."""
-    if not lines:
-        return []
-    line_of = np.zeros(len(boxes), int)
-    line_of[np.concatenate(lines)] = np.repeat(range(len(lines)), [len(line) for line in lines])
-    outlines, places = line_boxes(boxes, line_of, directed=False)
-    return [sorted(lines[line], key=places.__getitem__) for line in order_lines(outlines)]
 
 
 def _parts(block: Block) -> list[tuple[Indices, bool]]:

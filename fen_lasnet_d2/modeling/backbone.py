@@ -10,6 +10,7 @@ from detectron2.layers import ShapeSpec
 from detectron2.modeling import BACKBONE_REGISTRY, Backbone, build_resnet_backbone
 from torch import Tensor, nn
 
+from ..errors import InputError
 from .imagenet import load_imagenet_weights
 from .layers import ConvBlock, upsample
 
@@ -39,7 +40,17 @@ class TimmBackbone(Backbone):
         from .timm_blocks import speed_up
 
         super().__init__()
-        model: Any = timm.create_model(name, features_only=True)
+        try:
+            model: Any = timm.create_model(name, features_only=True)
+        except RuntimeError as error:
+            raise InputError(
+                f"MODEL.TIMM.NAME must be a timm model with feature maps: {error}"
+            ) from None
+        if absent := sorted({*skip, *frozen} - dict(model.named_modules()).keys()):
+            raise InputError(
+                f"{name} has no module {absent[0]!r}. With MODEL.TIMM.NAME, also change "
+                "MODEL.TIMM.SKIP, MODEL.TIMM.FROZEN, MODEL.BACKBONE.PRETRAINED and MODEL.WEIGHTS"
+            )
         self.model = model
         self.frozen = tuple(frozen)
         for module in skip:

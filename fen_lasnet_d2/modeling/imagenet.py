@@ -38,7 +38,7 @@ def load_imagenet_weights(trunk: nn.Module, cfg: CfgNode) -> None:
         weights = {f"model.{key}": value for key, value in source.state_dict().items()}
     own = trunk.state_dict()
     if unfit := [key for key in own if key not in weights or weights[key].shape != own[key].shape]:
-        raise InputError(f"does not fit the backbone, starting at {unfit[0]}", name)
+        raise InputError(f"MODEL.BACKBONE.PRETRAINED does not fit the backbone at {unfit[0]}", name)
     trunk.load_state_dict({key: weights[key] for key in own})
 
 

@@ -1,8 +1,7 @@
-"""What the two meta-architectures share: batching, and sizing images as `TextDetector` does."""
+"""What every meta-architecture shares: batching, and sizing images as `TextDetector` does."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import fields, is_dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,11 +12,14 @@ from detectron2.structures import Instances
 from torch import Tensor, nn
 
 from ..data.batches import Batch, TargetMaker
-from ..detections import Detections
+from ..decoders import Candidates, Decoder
 from ..errors import InputError
-from ..geometry.boxes import Array, scale_boxes
 from ..images import Picture, Pixels
-from ..inference.search import Search, find_text
+from ..inference.search import find_text
+from ..zoo.settings import SearchSettings
+
+# A page has far more words than Detectron2's default, so only another value is a cap.
+_STOCK_CAP = 100
 
 
 def arguments_of(node: CfgNode) -> dict[str, Any]:
@@ -25,8 +27,18 @@ def arguments_of(node: CfgNode) -> dict[str, Any]:
     return {key.lower(): value for key, value in node.items()}
 
 
+def keys_of(settings: Any, node: str = "") -> dict[str, Any]:
+    """A dataclass's own fields as config keys, under `node` if it is given."""
+    values = {field.name.upper(): getattr(settings, field.name) for field in fields(settings)}
+    return {f"{node}.{k}" if node else k: v for k, v in values.items() if not is_dataclass(v)}
+
+
 class TextModel(nn.Module):
-    rotated: ClassVar[bool]
+    """A subclass gives `dense`, `losses` and `outputs`, and names its decoder."""
+
+    decoder_type: ClassVar[type[Decoder]]
+    # Whether it learns from `RotatedBoxes` and gives them, rather than `Boxes`.
+    rotated: ClassVar[bool] = False
     pixel_mean: Tensor
     pixel_std: Tensor
     _compiled: Callable[[Tensor], Any] | None = None
@@ -37,13 +49,19 @@ class TextModel(nn.Module):
         backbone: Backbone,
         pixel_mean: Sequence[float],
         pixel_std: Sequence[float],
-        search: Search | None = None,
+        search: SearchSettings | None = None,
+        classes: Sequence[str] = (),
+        upright_boxes: bool = False,
+        most_detections: int | None = None,
         frozen_statistics: bool = False,
         **parts: nn.Module,
     ) -> None:
         """
         Args:
-            search: the sizes at which to look, and the score threshold.
+            search: the sizes at which a picture is searched, and the score threshold.
+            classes: the names of the kinds of text, if it tells several apart.
+            upright_boxes: give `Boxes` even if it is `rotated`, as `COCOEvaluator` needs.
+            most_detections: give only this many for an image, the best.
             frozen_statistics: train with the norms' running statistics, as in evaluation.
             parts: the subclass's modules, which become attributes.
         """
@@ -51,7 +69,9 @@ class TextModel(nn.Module):
         self.backbone = backbone
         for name, part in parts.items():
             self.add_module(name, part)
-        self.search, self.frozen_statistics = search or Search(), frozen_statistics
+        self.search, self.frozen_statistics = search or SearchSettings(), frozen_statistics
+        self.classes, self.upright_boxes = tuple(classes), upright_boxes
+        self.most_detections = most_detections
         for name, values in (("pixel_mean", pixel_mean), ("pixel_std", pixel_std)):
             self.register_buffer(name, torch.tensor(values).view(-1, 1, 1), persistent=False)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -61,7 +81,8 @@ class TextModel(nn.Module):
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
         if cfg.INPUT.FORMAT != "RGB":
             raise InputError(f"{cls.__name__} needs INPUT.FORMAT: RGB")
-        search = Search(**arguments_of(cfg.TEST.TEXT))
+        most = cfg.TEST.DETECTIONS_PER_IMAGE
+        search = SearchSettings(**arguments_of(cfg.TEST.TEXT))
         if short_side := cfg.INPUT.MIN_SIZE_TEST:
             search = replace(search, short_sides=(short_side,), long_side=cfg.INPUT.MAX_SIZE_TEST)
         return {
@@ -69,8 +90,23 @@ class TextModel(nn.Module):
             "pixel_mean": cfg.MODEL.PIXEL_MEAN,
             "pixel_std": cfg.MODEL.PIXEL_STD,
             "search": search,
+            "classes": cfg.MODEL.CLASSES,
+            "upright_boxes": cfg.MODEL.UPRIGHT_BOXES,
+            "most_detections": most if most >= 0 and most != _STOCK_CAP else None,
             "frozen_statistics": cfg.MODEL.FROZEN_STATISTICS,
         }
+
+    @property
+    def decoder(self) -> Decoder:
+        return self.decoder_type(classes=self.classes)
+
+    @classmethod
+    def decoder_keys(cls, decoder: Any) -> dict[str, Any]:
+        """The config keys, with their values, that give a model this decoder."""
+        return {"MODEL.CLASSES": decoder.classes}
+
+    def decoder_for(self, inputs: dict[str, Any]) -> Decoder:
+        return self.decoder
 
     @property
     def device(self) -> torch.device:
@@ -108,21 +144,17 @@ class TextModel(nn.Module):
         """What the exported graph gives."""
         raise NotImplementedError
 
-    def host_outputs(self, pixels: Tensor) -> list[Any]:
-        """For each image, the little of its outputs that is worth moving off the device."""
-        raise NotImplementedError
+    def candidates(self, outputs: Tensor) -> list[Candidates]:
+        """Each image's. A dense model can do better than to move all its outputs off the device."""
+        return list(map(self.decoder.select, outputs.float().cpu().numpy()))
 
     @torch.no_grad()
-    def run(self, pixels: Pixels) -> list[Any]:
-        """`host_outputs` of an (images, height, width, 3) array."""
-        return self.host_outputs(torch.from_numpy(pixels).to(self.device))
+    def run(self, pixels: Pixels) -> list[Candidates]:
+        """For an (images, height, width, 3) array."""
+        return self.candidates(self.outputs(torch.from_numpy(pixels).to(self.device)))
 
-    def run_one(self, pixels: Pixels) -> Any:
+    def run_one(self, pixels: Pixels) -> Candidates:
         return self.run(np.require(pixels[None], requirements="W"))[0]
-
-    def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
-        """(N, 5) boxes and their scores in `pixels`, which is the input's image at some size."""
-        raise NotImplementedError
 
     def forward(self, batched_inputs: Batch | list[dict[str, Any]]) -> Any:
         """
@@ -142,7 +174,8 @@ class TextModel(nn.Module):
     @torch.no_grad()
     def _detect(self, inputs: dict[str, Any]) -> Instances:
         picture = Picture(inputs["image"].permute(1, 2, 0).to("cpu", torch.uint8).numpy())
-        boxes, scores = find_text(picture, partial(self.look, inputs=inputs), self.search)
+        found = find_text(picture, self.run_one, self.decoder_for(inputs), self.search)
         size = inputs.get("width") or picture.size[0], inputs.get("height") or picture.size[1]
-        boxes = scale_boxes(boxes, np.divide(size, picture.size))
-        return Detections.from_boxes(boxes, scores, size).to_instances(self.rotated)
+        found = found[np.sort(np.argsort(-found.scores)[: self.most_detections])]
+        found = found.scaled_to(size).in_reading_order()
+        return found.to_instances(self.rotated and not self.upright_boxes)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from timm.layers import BatchNormAct2d, ConvNormAct
+from timm.layers.conv_bn_act import ConvNormAct
+from timm.layers.norm_act import BatchNormAct2d
 from torch import Tensor, nn
 
 from .layers import DepthwiseConv2d, can_fold, folded

@@ -11,29 +11,43 @@ from torch import Tensor, nn
 
 from ..errors import InputError
 from ..files import cached
-from ..zoo.folder import WEIGHTS, locate
+from ..zoo.folder import FLOAT_GRAPH, WEIGHTS, locate
+from ..zoo.integrity import verify
+from ..zoo.settings import ModelSettings
 
-PREFIX = "fen-lasnet://"
+SCHEME = "fen-lasnet:"
 
 
-def read_weights(folder: Path) -> dict[str, Tensor]:
+def read_weights(file: Path) -> dict[str, Tensor]:
     try:
-        return safetensors.torch.load((folder / WEIGHTS).read_bytes())
+        return safetensors.torch.load(file.read_bytes())
     except safetensors.SafetensorError as error:
-        raise InputError(f"damaged weights ({error})", folder / WEIGHTS) from None
+        raise InputError(f"damaged weights ({error})", file) from None
 
 
-def write_weights(weights: dict[str, Tensor], folder: Path) -> None:
+def weights_of(folder: Path) -> dict[str, Tensor]:
+    verify(folder, ModelSettings.read(folder).checksums, FLOAT_GRAPH)
+    return read_weights(folder / WEIGHTS)
+
+
+def folder_at(url: str) -> Path:
+    """Upstream's checkpointer drops the two slashes before an absolute path."""
+    return locate(url.removeprefix(SCHEME).removeprefix("//"))
+
+
+def write_weights(
+    weights: dict[str, Tensor], file: Path, notes: dict[str, str] | None = None
+) -> None:
     """Filters go to float16. Norms stay float32: their variances can leave its range."""
     stored = {
         name: (w.half() if w.ndim > 1 else w).cpu().contiguous() for name, w in weights.items()
     }
-    (folder / WEIGHTS).write_bytes(safetensors.torch.save(stored))
+    file.write_bytes(safetensors.torch.save(stored, notes))
 
 
 def grow_from(model: nn.Module, folder: Path) -> None:
     """Copy each weight that has the same name and shape. The other layers stay as they are."""
-    own, weights = model.state_dict(), read_weights(folder)
+    own, weights = model.state_dict(), weights_of(folder)
     unfit = {
         n.rpartition(".")[0] for n, w in weights.items() if n not in own or own[n].shape != w.shape
     }
@@ -49,12 +63,12 @@ class ModelFolderHandler(PathHandler):
     """Detectron2's own checkpointer cannot read safetensors, so it gets a cached `.pth` copy."""
 
     def _get_supported_prefixes(self) -> list[str]:
-        return [PREFIX]
+        return [SCHEME]
 
     def _get_local_path(self, path: str, **options: Any) -> str:
-        folder = locate(path.removeprefix(PREFIX))
+        folder = folder_at(path)
         name = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:24] + ".pth"
-        return str(cached(name, lambda copy: torch.save({"model": read_weights(folder)}, copy)))
+        return str(cached(name, lambda copy: torch.save({"model": weights_of(folder)}, copy)))
 
     def _isfile(self, path: str, **options: Any) -> bool:
         return Path(self._get_local_path(path)).is_file()

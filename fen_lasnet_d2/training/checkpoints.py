@@ -13,8 +13,9 @@ from detectron2.config import CfgNode
 
 from ..errors import InputError
 from ..files import replacing
-from ..modeling.weights import read_weights
+from ..modeling.weights import SCHEME, read_weights, weights_of
 from ..zoo.folder import locate
+from .snapshots import SNAPSHOT_SUFFIX
 
 _RUN_FILES = (
     "model_*.pth",
@@ -22,6 +23,7 @@ _RUN_FILES = (
     "config.yaml",
     "metrics.json",
     "log.txt*",
+    "snapshot.safetensors",
     "events.*",
 )
 
@@ -29,10 +31,13 @@ _RUN_FILES = (
 class TextCheckpointer(DetectionCheckpointer):
     """Also loads a model folder, and raises on weights that do not fit the model."""
 
+    # At the start of a run, the layers that tell classes apart may be new, or no longer wanted.
+    may_change_classes = False
+
     def load(self, path: str, *arguments: Any, **options: Any) -> Any:
         if path and os.path.isdir(path):
-            return self._load_model({"model": read_weights(locate(path))})
-        if path and "://" not in path and not os.path.isfile(path):
+            return self._load_model({"model": weights_of(locate(path))})
+        if path and "://" not in path and not path.startswith(SCHEME) and not os.path.isfile(path):
             raise InputError("no such checkpoint", path)
         return super().load(path, *arguments, **options)
 
@@ -48,6 +53,8 @@ class TextCheckpointer(DetectionCheckpointer):
             partial.write_text(f"{name}.pth")
 
     def _load_file(self, filename: str) -> Any:
+        if filename.endswith(SNAPSHOT_SUFFIX):
+            return {"model": read_weights(Path(filename))}
         try:
             return super()._load_file(filename)
         except (pickle.UnpicklingError, RuntimeError, EOFError, IndexError, KeyError):
@@ -63,9 +70,11 @@ class TextCheckpointer(DetectionCheckpointer):
             "have no place in the model": [] if partial else unfit.unexpected_keys,
         }
         for fault, names in faults.items():
+            names = [n for n in names if not (self.may_change_classes and ".classifier." in n)]
             if names:
                 raise InputError(
-                    f"the weights do not fit: {len(names)} {fault}, such as {names[0]}"
+                    f"the weights do not fit: {len(names)} {fault}, such as {names[0]}. They are "
+                    "for another network; after changing the backbone, set MODEL.WEIGHTS to ''"
                 )
         return unfit
 

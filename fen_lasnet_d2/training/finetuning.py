@@ -2,16 +2,18 @@
 
 import contextlib
 import os
+import shutil
 import time
 import warnings
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from detectron2.config import CfgNode
 from detectron2.engine import HookBase
 
+from ..config.classes import with_classes
 from ..config.files import get_config
 from ..data.catalog import register_source
 from ..errors import InputError
@@ -21,27 +23,44 @@ from ..formats.splits import evenly, split_part
 from ..geometry.boxes import enclosing_boxes
 from ..images import Picture
 from ..inference.detector import TextDetector
-from ..inference.search import MAX_LONG_SIDE, Search
-from ..modeling.weights import PREFIX
-from ..scoring.analysis import sweep
-from ..scoring.protocols import matcher
+from ..modeling.weights import SCHEME
 from ..zoo.folder import CONFIG, locate, shipped_models
-from .hooks import TimedSchedule, TimeIsUp
+from ..zoo.settings import SearchSettings
+from .evidence import Comparison, compare
+from .held_out import SIZES_TRIED, HeldOut, source_of
+from .timed_run import TimedRun, TimeIsUp
 from .trainer import TextTrainer
 
 _BEST_HEIGHT = 22
-_THRESHOLDS = [hundredths / 100 for hundredths in range(52, 96, 2)]
 # These bound the time that scoring takes, whatever the size of the set.
 _MOST_VALIDATION_IMAGES = 60
 _MOST_VALIDATION_PIXELS = 200_000_000
 _EXPORT_SECONDS = 10
 _LEAST_TRAINING_SECONDS = 3
+# With more, a model forgets what it knew, and learns a few pictures by heart.
+_MOST_STEPS_FOR_AN_IMAGE = 50
+# The chance of a gain from which the tuned model replaces the one that it started from.
+_LIKELY = 0.8
+
+
+class Result(NamedTuple):
+    comparison: Comparison
+    is_tuned: bool  # Otherwise the folder holds the starting model.
+    search: SearchSettings
+    settings_changed: bool
+    signal: int  # the one that cut the training short, or 0
 
 
 class FineTuning:
     def __init__(
-        self, model: str, source: Path, images: Path | None, labelled: LabelledSet
+        self,
+        model: str,
+        source: Path,
+        images: Path | None,
+        labelled: LabelledSet,
+        classes: Sequence[str] = (),
     ) -> None:
+        """`classes` are as `MODEL.CLASSES`."""
         usable = [image for image in labelled.images if image.path]
         if len(usable) < 2:
             raise InputError(
@@ -62,69 +81,61 @@ class FineTuning:
         self.calibration = _decodable(evenly(self.training, CALIBRATION_IMAGES))
         if not self.validation:
             raise InputError("no held-out image can be read", source)
-        self.cfg = _configure(model, usual_side, self.long_side)
-        own = self.cfg.DATASETS.SOURCE
+        cfg = _configure(model, usual_side, self.long_side)
+        cfg.MODEL.CLASSES, own = list(classes), cfg.DATASETS.SOURCE
         own.PATH, own.FORMAT = os.path.abspath(source), labelled.format
         own.IMAGES = os.path.abspath(images) if images else ""
-        register_source(self.cfg)
+        register_source(cfg)
+        self.cfg = with_classes(cfg)
 
-    def run(self, folder: Path, deadline: float) -> tuple[float, float, Search]:
-        """Returns the H-mean before and after, and the settings chosen."""
-        detector = TextDetector(self.model)
+    def run(self, folder: Path, checkpoints: Path, deadline: float) -> Result:
+        """Write the better model to `folder`. Training goes on from any of the `checkpoints`."""
+        held_out, start = HeldOut(self.validation, self.cfg.MODEL.CLASSES), TextDetector(self.model)
         started = time.monotonic()
-        (before,) = self._score(detector, detector.search, [detector.search.threshold])
-        sides = [0, *(min(round(self.long_side * f), MAX_LONG_SIDE) for f in (0.8, 1, 1.25))]
-        closing = _EXPORT_SECONDS + (time.monotonic() - started) * len(sides)
-        model = self._train(deadline - closing)
+        before = held_out.outcomes(start)
+        closing = _EXPORT_SECONDS + (time.monotonic() - started) * SIZES_TRIED
+        model, signal = self._train(checkpoints, deadline - closing)
 
-        export_model(
-            model, self.cfg, folder, [image.path for image in self.calibration if image.path]
-        )
-        detector = TextDetector(folder)
-        tried = []
-        for side in sides:
-            search = replace(detector.search, long_side=side, short_sides=())
-            hmeans = self._score(detector, search, _THRESHOLDS)
-            # A lone peak is luck, so each threshold is judged with its neighbours.
-            steady = np.convolve(np.pad(hmeans, 1, "edge"), (0.25, 0.5, 0.25), "valid")
-            best = int(np.median(np.flatnonzero(steady == steady.max())))
-            tried.append((hmeans[best], replace(search, threshold=_THRESHOLDS[best])))
-        after, model.search = max(tried, key=lambda pair: pair[0])
-        self.cfg.TEST.TEXT.THRESHOLD = model.search.threshold
-        self.cfg.TEST.TEXT.LONG_SIDE = model.search.long_side
-        self.cfg.TEST.TEXT.SHORT_SIDES, self.cfg.INPUT.MIN_SIZE_TEST = (), 0
-        write_settings(model, self.cfg, folder)
-        return before, after, model.search
+        export_model(model, self.cfg, folder, list(map(source_of, self.calibration)))
+        tuned = TextDetector(folder)
+        after = held_out.outcomes(tuned)
+        if not signal:
+            after = held_out.tune(tuned, after, self.long_side)
+        comparison = compare(before, after)
+        has_new_classes = model.decoder.class_channels and model.classes != start.decoder.classes
+        is_tuned = bool(has_new_classes or comparison.chance_of_gain >= _LIKELY)
+        if is_tuned:
+            model.search = tuned.search
+            write_settings(model, self.cfg, folder)
+        else:
+            shutil.rmtree(folder)
+            shutil.copytree(start.folder, folder, copy_function=shutil.copyfile)
+        search = (tuned if is_tuned else start).search
+        return Result(comparison, is_tuned, search, search != start.search, signal)
 
-    def _train(self, deadline: float) -> Any:
+    def _train(self, checkpoints: Path, deadline: float) -> tuple[Any, int]:
         class Trainer(TextTrainer):
             def build_hooks(self) -> list[HookBase]:
                 return []
 
-        solver = self.cfg.SOLVER
-        trainer = Trainer(self.cfg)
-        trainer.resume_or_load(resume=False)
-        deadline = max(deadline, time.monotonic() + _LEAST_TRAINING_SECONDS)
-        trainer.register_hooks([TimedSchedule(deadline, solver.BASE_LR, solver.WARMUP_ITERS)])
+        cfg = self.cfg.clone()
+        cfg.OUTPUT_DIR = str(checkpoints)
+        trainer = Trainer(cfg)
+        seconds = max(deadline - time.monotonic(), _LEAST_TRAINING_SECONDS)
+        clock = TimedRun(seconds, _MOST_STEPS_FOR_AN_IMAGE * len(self.training))
+        trainer.register_hooks([clock])
+        trainer.resume_or_load(resume=True)
         with contextlib.suppress(TimeIsUp):
             trainer.train()
-        solver.MAX_ITER = trainer.iter + 1
-        return trainer.model
-
-    def _score(
-        self, detector: TextDetector, search: Search, thresholds: list[float]
-    ) -> list[float]:
-        detector.search = replace(search, threshold=min(thresholds))
-        found = [each.to_labels().regions for each in detector([i.path for i in self.validation])]
-        truths = [image.regions for image in self.validation]
-        return [tally.hmean for tally in sweep(truths, found, matcher("iou"), thresholds)]
+        self.cfg.SOLVER.MAX_ITER = trainer.iter + 1
+        return trainer.model, clock.received
 
 
 def _decodable(images: list[LabelledImage]) -> list[LabelledImage]:
     whole = []
     for image in images:
         try:
-            Picture(image.path or "").resized((1, 1))
+            Picture(source_of(image)).resized((1, 1))
             whole.append(image)
         except InputError as error:
             warnings.warn(f"skipped {error}", stacklevel=1)
@@ -145,7 +156,7 @@ def _usual_and_best_side(images: list[LabelledImage]) -> tuple[int, int]:
 
 def _configure(model: str, usual_side: int, long_side: int) -> CfgNode:
     cfg = get_config(locate(model) / CONFIG)
-    cfg.MODEL.WEIGHTS = PREFIX + (model if model in shipped_models() else str(locate(model)))
+    cfg.MODEL.WEIGHTS = f"{SCHEME}//{model}" if model in shipped_models() else str(locate(model))
     cfg.DATASETS.TRAIN, cfg.DATASETS.TRAIN_SHARES = ("source_train",), ()
     cfg.DATASETS.TEST, cfg.TEST.EVAL_PERIOD = ("source_val",), 0
     cfg.INPUT.MAX_SIZE_TRAIN = round(1.3 * long_side)
@@ -154,12 +165,13 @@ def _configure(model: str, usual_side: int, long_side: int) -> CfgNode:
     crop.SCALES, crop.SCALE_SAMPLING = (round(0.7 * zoom, 3), round(1.4 * zoom, 3)), "range"
     crop.SIZE = min(crop.SIZE, long_side)
     crop.TURN, crop.ANY_TURN_SHARE, crop.COLOUR_SHARE = 5.0, 0.03, 0.5
+    crop.PICTURES = 1
     cfg.MODEL.FROZEN_STATISTICS = True  # A batch is too small for its own.
     cfg.DATALOADER.CACHE_GIB = 2.0
     cfg.DATALOADER.NUM_WORKERS = 0 if cfg.MODEL.DEVICE == "cpu" else 4
     solver = cfg.SOLVER
     solver.OPTIMIZER, solver.LR_SCHEDULER_NAME = "Muon", "WarmupLinearLR"
     solver.BASE_LR, solver.WARMUP_ITERS, solver.IMS_PER_BATCH = 0.0005, 20, 4
-    solver.COMPILE, solver.AVERAGE_DECAY = "", 0.0
+    solver.COMPILE, solver.AVERAGE_DECAY, solver.DECAY_START = "", 0.0, 0
     solver.MAX_ITER = 10**9  # The clock ends the run, and the steps that it allowed are noted then.
     return cfg

@@ -29,7 +29,7 @@ class LossLog:
         arrival = torch.cuda.Event() if values.is_cuda else None
         copy = values.to("cpu", non_blocking=values.is_cuda)
         if arrival:
-            arrival.record()
+            arrival.record(torch.cuda.current_stream(values.device))
         self._steps.append(_Step(step, images, list(losses), copy, arrival))
 
     def write(self, storage: EventStorage, wait: bool) -> None:

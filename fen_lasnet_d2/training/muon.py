@@ -19,7 +19,6 @@ class Muon(torch.optim.AdamW):
     PyTorch's own Muon refuses convolutions. Steps are scaled to AdamW's size, so they share a rate.
     """
 
-    momentum = 0.9
     _workspace: "_Workspace | None" = None
 
     @torch.no_grad()
@@ -27,18 +26,18 @@ class Muon(torch.optim.AdamW):
         group = self.param_groups[0]
         weights = [weight for weight in group["params"] if weight.grad is not None]
         if weights:
-            self._move(weights, group["lr"], group["weight_decay"])
+            self._move(weights, group["lr"], group["weight_decay"], group["betas"][0])
         super().step()
 
-    def _move(self, weights: list[Tensor], rate: float, decay: float) -> None:
+    def _move(self, weights: list[Tensor], rate: float, decay: float, momentum: float) -> None:
         updates: list[Any] = [weight.grad for weight in weights]
         for weight in weights:
             weight.grad = None  # AdamW passes over it.
             if not self.state[weight]:
                 self.state[weight] = {"step": torch.zeros(()), "mean": torch.zeros_like(weight)}
         means = [self.state[weight]["mean"] for weight in weights]
-        torch._foreach_lerp_(means, updates, 1 - self.momentum)
-        torch._foreach_lerp_(updates, means, self.momentum)
+        torch._foreach_lerp_(means, updates, 1 - momentum)
+        torch._foreach_lerp_(updates, means, momentum)
         if self._workspace is None or len(self._workspace.slots) != len(weights):
             self._workspace = _Workspace(weights)
         self._workspace.orthogonalise(updates)

@@ -9,7 +9,7 @@ from detectron2.config import CfgNode
 from detectron2.modeling import build_model
 
 from ..config.files import get_config
-from ..decoders.lasnet import Decoding
+from ..decoders import Candidates
 from ..errors import InputError
 from ..images import Pixels
 from ..zoo.folder import CONFIG
@@ -28,9 +28,7 @@ def load_model(cfg: CfgNode, weights: Path, device: str = "cpu") -> Any:
     return model.eval()
 
 
-def load_network(
-    folder: Path, device: str, decoding: Decoding | None, float32: bool
-) -> Callable[[Pixels], Any]:
+def load_network(folder: Path, device: str, float32: bool) -> Callable[[Pixels], Candidates]:
     """`TextDetector`'s PyTorch back end. On a GPU it runs in bfloat16, unless `float32`."""
     devices = {"torch": "cpu"} | {
         f"cuda:{i}": f"cuda:{i}" for i in range(torch.cuda.device_count())
@@ -40,12 +38,10 @@ def load_network(
     if device not in devices:
         raise InputError(f"no device {device!r} here; choose from cpu, {', '.join(devices)}")
     model = load_model(get_config(folder / CONFIG), folder, devices[device])
-    if decoding:
-        model.head.decoding = decoding
     if device == "torch":
         return model.run_one
 
-    def network(pixels: Pixels) -> list[Any]:
+    def network(pixels: Pixels) -> list[Candidates]:
         with mixed_precision(model.device, not float32):
             return model.run(pixels)
 

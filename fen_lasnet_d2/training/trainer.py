@@ -16,9 +16,11 @@ from detectron2.modeling import build_model
 from detectron2.utils import comm
 from torch import nn
 
+from ..config.classes import with_classes
+from ..config.stock_keys import TEST_KEYS, check_loader_keys, refuse_changes
 from ..data.batches import Batch
 from ..data.catalog import load_records
-from ..data.loader import build_text_train_loader
+from ..data.loader import StepSampler, build_text_train_loader
 from ..data.mapper import TextMapper
 from ..memory import keep_freed_memory
 from ..modeling.text_model import TextModel
@@ -27,10 +29,11 @@ from ..zoo.folder import locate
 from .averaging import AveragedWeights
 from .checkpoints import TextCheckpointer
 from .evaluator import TextEvaluator
-from .hooks import SaveOnTermination
 from .loss_log import LossLog
 from .precision import mixed_precision
-from .solver import build_optimizer, build_scheduler
+from .snapshots import SNAPSHOT_SUFFIX, Snapshots, snapshot_step
+from .solver import build_optimizer, build_scheduler, restore_optimizer
+from .termination import SaveOnTermination, shield_workers
 from .validation import Validation
 
 _LOG = logging.getLogger(__name__)
@@ -47,15 +50,22 @@ class TextTrainer(DefaultTrainer):
     def __init__(self, cfg: CfgNode) -> None:
         TrainerBase.__init__(self)
         keep_freed_memory()
+        cfg = with_classes(self.auto_scale_workers(cfg, comm.get_world_size()))
         self.cfg, self.max_iter = cfg, cfg.SOLVER.MAX_ITER
+        refuse_changes(cfg, TEST_KEYS)
         for name in cfg.DATASETS.TEST:
             load_records(name)  # Fail now, not at the first evaluation.
         self.device = torch.device(cfg.MODEL.DEVICE)
+        if self.device.type == "cuda" and self.device.index is not None:
+            torch.cuda.set_device(self.device)
         model = self.build_model(cfg)
         if cfg.SOLVER.COMPILE and isinstance(model, TextModel):
             model.compile_for_training(cfg.SOLVER.COMPILE)
         self.optimizer = self.build_optimizer(cfg, model)
         self.scheduler = self.build_lr_scheduler(cfg, self.optimizer)
+        self.data_loader = shield_workers(self.build_train_loader(cfg))
+        if isinstance(model, TextModel) and getattr(self.data_loader, "collate_fn", None) is Batch:
+            self.data_loader.collate_fn = partial(Batch, make_targets=model.target_maker())
         # The strides differ only along axes of length one.
         warnings.filterwarnings("ignore", "Grad strides do not match bucket view strides")
         placement = {"device_ids": None} if self.device.type == "cpu" else {}
@@ -77,24 +87,50 @@ class TextTrainer(DefaultTrainer):
         )
         return model
 
-    build_optimizer = staticmethod(build_optimizer)
-    build_lr_scheduler = staticmethod(build_scheduler)
-    build_train_loader = staticmethod(build_text_train_loader)
+    @staticmethod
+    def auto_scale_workers(cfg: CfgNode, num_workers: int) -> CfgNode:
+        scaled = DefaultTrainer.auto_scale_workers(cfg, num_workers)
+        for key in ("DECAY_PERIOD", "DECAY_START") if scaled is not cfg else ():
+            steps = cfg.SOLVER[key] * cfg.SOLVER.REFERENCE_WORLD_SIZE / num_workers
+            scaled.SOLVER[key] = round(steps)
+        return scaled
+
+    @classmethod
+    def build_optimizer(cls, cfg: CfgNode, model: nn.Module) -> torch.optim.Optimizer:
+        return build_optimizer(cfg, model)
+
+    @classmethod
+    def build_lr_scheduler(cls, cfg: CfgNode, optimizer: torch.optim.Optimizer) -> Any:
+        return build_scheduler(cfg, optimizer)
+
+    @classmethod
+    def build_train_loader(cls, cfg: CfgNode) -> Any:
+        check_loader_keys(cfg)
+        return build_text_train_loader(cfg)
 
     @classmethod
     def build_test_loader(cls, cfg: CfgNode, dataset_name: str) -> Any:
-        return build_detection_test_loader(
-            load_records(dataset_name),
-            mapper=TextMapper(cfg, is_train=False),
-            num_workers=cfg.DATALOADER.NUM_WORKERS,
+        mapper, workers = TextMapper(cfg, is_train=False), cfg.DATALOADER.NUM_WORKERS
+        records = load_records(dataset_name)
+        return shield_workers(
+            build_detection_test_loader(records, mapper=mapper, num_workers=workers)
         )
 
     @classmethod
     def build_evaluator(cls, cfg: CfgNode, dataset_name: str) -> TextEvaluator:
-        return TextEvaluator(dataset_name)
+        return TextEvaluator(dataset_name, classes=cfg.MODEL.CLASSES)
+
+    def resume_or_load(self, resume: bool = True) -> None:
+        """With `resume` and no checkpoint, a snapshot in `MODEL.WEIGHTS` goes on from its step."""
+        is_fresh = not (resume and self.checkpointer.has_checkpoint())
+        self.checkpointer.may_change_classes = is_fresh
+        super().resume_or_load(resume)
+        if resume and is_fresh and self.cfg.MODEL.WEIGHTS.endswith(SNAPSHOT_SUFFIX):
+            self.start_iter = self.scheduler.last_epoch = snapshot_step(self.cfg.MODEL.WEIGHTS)
 
     @classmethod
     def test(cls, cfg: CfgNode, model: nn.Module, evaluators: Any = None) -> Any:
+        refuse_changes(cfg, TEST_KEYS)
         # Each rank has its own norm statistics, and those of rank 0 are the ones saved.
         for buffer in model.buffers() if comm.get_world_size() > 1 else ():
             torch.distributed.broadcast(buffer, 0)
@@ -105,12 +141,15 @@ class TextTrainer(DefaultTrainer):
         average = AveragedWeights(self.checkpointer.model, decay) if decay else None
         validation = Validation(self.cfg.TEST.EVAL_PERIOD, average)
         built = [validation if isinstance(hook, hooks.EvalHook) else hook for hook in built]
-        return [average, *built, SaveOnTermination()]
+        snapshots = Snapshots(average) if self.cfg.SOLVER.DECAY_START else None
+        return [average, *built, snapshots, SaveOnTermination()]
 
     def run_step(self) -> None:
         first = self._batches is None
         if self._batches is None:
-            self._batches = iter(self._loader())
+            if isinstance(sampler := getattr(self.data_loader, "batch_sampler", None), StepSampler):
+                sampler.first_step = self.iter
+            self._batches = iter(self.data_loader)
         started = time.perf_counter()
         batch = next(self._batches)
         self.storage.put_scalar("data_time", time.perf_counter() - started)
@@ -121,17 +160,14 @@ class TextTrainer(DefaultTrainer):
             losses = self.model(batch)
         self.optimizer.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
-        names = batch.file_names if isinstance(batch, Batch) else [e["file_name"] for e in batch]
+        names = (
+            batch.file_names
+            if isinstance(batch, Batch)
+            else [e.get("file_name", "?") for e in batch]
+        )
         self._losses.add(self.iter, losses, names)
         self._losses.write(self.storage, wait=first or self.iter + 1 == self.max_iter)
         self.optimizer.step()
-
-    def _loader(self) -> Any:
-        loader = self.build_train_loader(self.cfg, self.iter)
-        model = self.checkpointer.model
-        if isinstance(model, TextModel) and getattr(loader, "collate_fn", None) is Batch:
-            loader.collate_fn = partial(Batch, make_targets=model.target_maker())
-        return loader
 
     def state_dict(self) -> dict[str, Any]:
         if self._batches is not None:  # Weights that a bad loss has spoilt are never saved.
@@ -140,4 +176,4 @@ class TextTrainer(DefaultTrainer):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         TrainerBase.load_state_dict(self, state_dict)
-        self.optimizer.load_state_dict(state_dict["optimizer"])
+        restore_optimizer(self.optimizer, state_dict["optimizer"], self.model)

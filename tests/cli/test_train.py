@@ -32,7 +32,7 @@ def pairs(tmp_path):
 def clock(monkeypatch):
     """Each look at it takes a fifth of a second, so every machine trains for the same steps."""
     steady = SimpleNamespace(monotonic=itertools.count(0, 0.2).__next__)
-    for module in ("cli.train", "training.finetuning", "training.hooks"):
+    for module in ("cli.train", "training.finetuning", "training.timed_run"):
         monkeypatch.setattr(f"fen_lasnet_d2.{module}.time", steady)
 
 
@@ -45,7 +45,7 @@ def test_fine_tuning_gives_a_better_model_that_every_interface_takes(
         "train", pairs, "--output", model, "--minutes", 0.6, "--overwrite"
     )
     before, after = map(float, re.search(r"([\d.]+) before, ([\d.]+) after", output).groups())
-    assert status == 0 and before < 0.5 and after > 0.8 and "left" in messages
+    assert status == 0 and before < 0.5 and after > 0.8 and "loss" in messages
     assert (tmp_path / "my model.earlier-1/CARD.md").is_file()
 
     assert command("detect", pairs, "--model", model, "--output", tmp_path / "a.jsonl")[0] == 0

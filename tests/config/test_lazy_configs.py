@@ -46,7 +46,7 @@ def test_it_builds_the_yaml_configs_model_even_after_saving(tmp_path, name):
     for field in ("threshold", "long_side", "short_sides", "first_side", "zoom"):
         assert np.array_equal(getattr(lazy.search, field), getattr(plain.search, field)), field
     if name == "lazy/lasnet.py":
-        assert lazy.head.decoding == plain.head.decoding
+        assert lazy.decoder == plain.decoder
 
 
 def test_fen_starts_from_imagenet_weights(monkeypatch):

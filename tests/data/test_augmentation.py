@@ -1,4 +1,4 @@
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 
 import cv2
@@ -9,10 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fen_lasnet_d2 import TextMapper, get_config
-from fen_lasnet_d2.data.augmentation import TextCrop, fit_boxes
+from fen_lasnet_d2.data.augmentation import Example, TextCrop
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.data.loader import MixedSamples, build_text_train_loader
-from fen_lasnet_d2.formats.annotations import Region
+from fen_lasnet_d2.data.ribbons import Ribbons
+from fen_lasnet_d2.geometry.boxes import enclosing_boxes
+
+
+def cropped(crop, seed, pixels, boxes):
+    text = Ribbons.of_boxes(np.array(boxes, float), np.zeros(len(boxes), int))
+    pixels, (text,), _ = crop(np.random.default_rng(seed), repeat(Example(pixels, [text])))
+    return pixels, enclosing_boxes(text.quads), text.classes < 0
 
 
 @given(st.integers(0, 10_000))
@@ -20,9 +27,7 @@ def test_the_box_moves_with_the_pixels(seed):
     pixels = np.zeros((600, 600, 3), np.uint8)
     pixels[280:320, 240:360, 0] = 255
     crop = TextCrop(320, (0.3, 1.5), "range", text_share=1, any_turn_share=1)
-    moved, (box,), (ignored,) = crop(
-        np.random.default_rng(seed), pixels, np.array([[300, 300, 120, 40, 0.0]]), np.zeros(1, bool)
-    )
+    moved, (box, *_), (ignored, *_) = cropped(crop, seed, pixels, [[300, 300, 120, 40, 0]])
     ink = cv2.moments(moved[..., 0].astype(np.float32) - moved[..., 1])
     if ink["m00"] and not ignored and np.abs(box[:2] - 160).max() < 160 - box[2:4].max() / 1.8:
         centre = ink["m10"] / ink["m00"] + 0.5, ink["m01"] / ink["m00"] + 0.5
@@ -33,18 +38,21 @@ def test_the_box_moves_with_the_pixels(seed):
 def test_a_word_cut_along_its_length_is_kept_and_one_cut_across_is_dont_care():
     boxes = np.array([[90, 50, 80, 20, 0], [50, 0, 60, 20, 0], [500, 50, 60, 20, 0]], float)
     crop = TextCrop(100, (1.0,), text_share=0)
-    _, cut, ignored = crop(
-        np.random.default_rng(0), np.zeros((94, 94, 3), np.uint8), boxes, np.zeros(3, bool)
-    )
+    _, cut, ignored = cropped(crop, 0, np.zeros((94, 94, 3), np.uint8), boxes)
     assert ignored.tolist() == [False, True]
     np.testing.assert_allclose(cut[0], (76.5, 53, 47, 20, 0), atol=1e-3)
 
 
-def test_a_curved_word_is_dont_care():
-    angles = np.linspace(np.pi, 2 * np.pi, 7)
-    arc = np.column_stack([np.cos(angles), np.sin(angles)])
-    regions = [Region(np.concatenate([100 * arc, 80 * arc[::-1]])), Region(100 * arc)]
-    assert fit_boxes(regions)[1].tolist() == [True, False]
+@given(st.integers(0, 10_000))
+def test_small_pictures_share_a_crop_and_each_keeps_its_label(seed):
+    pixels = np.zeros((60, 90, 3), np.uint8)
+    pixels[20:40, 20:70, 0] = 255
+    crop = TextCrop(320, (0.5, 1.0), "height", text_share=1, pictures=4)
+    moved, boxes, ignored = cropped(crop, seed, pixels, [[45, 30, 50, 20, 0]])
+    red = np.uint8(moved[..., 0] > 128)
+    centres = cv2.connectedComponentsWithStats(red)[3][1:] + 0.5
+    assert len(centres) == 4 == (~ignored).sum()
+    assert np.abs(centres[:, None] - boxes[~ignored, :2]).max(axis=2).min(axis=1).max() < 1
 
 
 def test_a_stream_started_late_equals_the_unbroken_one():

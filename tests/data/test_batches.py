@@ -1,16 +1,12 @@
 import itertools
 
-import numpy as np
 import torch
 from detectron2.modeling import build_model
 from detectron2.structures import Boxes, Instances
 
 from fen_lasnet_d2 import get_config
 from fen_lasnet_d2.data.batches import Batch
-from fen_lasnet_d2.data.line_labels import join_words
 from fen_lasnet_d2.data.loader import build_text_train_loader
-from fen_lasnet_d2.formats.annotations import Region
-from fen_lasnet_d2.geometry.boxes import bounds, bounds_to_quads
 
 CPU = ["MODEL.DEVICE", "cpu"]
 
@@ -44,21 +40,3 @@ def test_workers_give_the_same_batches_and_targets():
             loader.collate_fn = lambda samples: Batch(samples, model.target_maker())
         losses.append([model(batch) for batch in itertools.islice(loader, 3)])
     torch.testing.assert_close(*losses, atol=0, rtol=0)
-
-
-def test_words_join_into_lines_and_a_dont_care_word_hides_its_line():
-    boxes = [
-        [10, 10, 60, 30],
-        [70, 10, 150, 30],
-        [300, 10, 360, 30],
-        [10, 50, 60, 70],
-        [70, 50, 99, 70],
-    ]
-    quads = bounds_to_quads(np.array(boxes, float))
-    lines = join_words([Region(quad, ignore=n == 4) for n, quad in enumerate(quads)])
-    assert sorted((*bounds(each.polygon[None])[0].round(), each.ignore) for each in lines) == [
-        (10, 10, 150, 30, False),
-        (10, 50, 99, 70, True),
-        (300, 10, 360, 30, False),
-    ]
-    assert join_words([]) == []

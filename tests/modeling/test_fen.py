@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from detectron2.modeling import build_backbone, build_model
@@ -10,8 +11,8 @@ from torchvision.ops import ps_roi_align
 from fen_lasnet_d2 import TextMapper, get_config
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.modeling import AdaptivePSROIPooler, FERPNHead, TextAnchorGenerator
-from fen_lasnet_d2.modeling.fen.candidates import Scored
 from fen_lasnet_d2.modeling.fen.matching import match, sample
+from fen_lasnet_d2.modeling.fen.slots import BoxSlots
 from fen_lasnet_d2.synthetic.scenes import generate
 
 GRIDS = [(3, 3), (7, 7), (3, 8), (3, 11)]
@@ -101,7 +102,7 @@ def test_a_batch_is_matched_as_detectron2_matches_each_image(seed, shared):
         )
         for n in (5, 0, 2)
     ]
-    for own, truth, labels, paired in zip(
+    for own, truth, labels, paired, classes in zip(
         boxes.expand(3, -1, -1), truths, *match(boxes, truths, matcher), strict=True
     ):
         cared, ignored = (truth.gt_boxes[truth.gt_classes == kind] for kind in (0, -1))
@@ -109,6 +110,7 @@ def test_a_batch_is_matched_as_detectron2_matches_each_image(seed, shared):
         wanted[(wanted == 0) & (pairwise_ioa(ignored, Boxes(own)) > 0.5).any(dim=0)] = -1
         assert labels.tolist() == wanted.tolist()
         assert torch.equal(paired[labels == 1], cared.tensor[indices[labels == 1]])
+        assert not classes[labels == 1].any()
 
 
 def test_sampling_caps_the_text_and_fills_up_with_background():
@@ -160,7 +162,7 @@ def test_mining_adds_the_best_proposals_at_two_scales():
         get_config("quick/fen.yaml", [*CPU, "MODEL.FEN.ROI.MINED_PROPOSALS", 1])
     ).roi_heads
     boxes = torch.tensor([[[0.0, 0, 9, 9], [100, 100, 200, 120]]])
-    mined = heads.mine(Scored(boxes, torch.tensor([[0.0, 1]])))
+    mined = heads.mine(BoxSlots(boxes, torch.tensor([[0.0, 1]])))
     wanted = torch.tensor([[115.0, 103, 185, 117], [85, 97, 215, 123]])
     torch.testing.assert_close(mined.boxes[0, 2:], wanted)
 
@@ -171,9 +173,9 @@ def test_half_regions_change_scores_and_add_no_box():
     for layer in model.roi_heads.maps:
         torch.nn.init.normal_(layer.weight)
     pixels = generate(0, "plain", (320, 256)).pixels
-    vouched = model.eval().run_one(pixels)
+    vouched = np.hstack(model.eval().run_one(pixels))
     model.roi_heads.half_region_weight = 0
-    plain = model.run_one(pixels)
+    plain = np.hstack(model.run_one(pixels))
     assert len(plain) and sorted(vouched[:, :4].tolist()) == sorted(plain[:, :4].tolist())
     assert sorted(vouched[:, 4]) != sorted(plain[:, 4])
 

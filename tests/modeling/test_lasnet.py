@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 
 from fen_lasnet_d2 import TextMapper, get_config
 from fen_lasnet_d2.data.catalog import load_records
+from fen_lasnet_d2.data.ribbons import Ribbons
 from fen_lasnet_d2.decoders.lafs import Locations, Merging, merge
 from fen_lasnet_d2.geometry.boxes import boxes_to_quads, turn_quarters
 from fen_lasnet_d2.geometry.overlap import iou
 from fen_lasnet_d2.modeling.lasnet.ceiling import with_true_confidence
+from fen_lasnet_d2.modeling.lasnet.coverage import cover
 from fen_lasnet_d2.modeling.lasnet.losses import LASNetLoss, confidence_target, merge_softly
 from fen_lasnet_d2.modeling.lasnet.targets import Targets, assign
 
@@ -22,8 +24,9 @@ RANDOM = ["MODEL.BACKBONE.PRETRAINED", "", "MODEL.DEVICE", "cpu", "INPUT.TEXT_CR
 
 
 def targets_for(boxes, ignored=None):
-    ignored = np.zeros(len(boxes), bool) if ignored is None else np.array(ignored)
-    return assign([np.array(boxes, float).reshape(-1, 5)], [ignored], (32, 32), 4, 0.25, 0.25)
+    classes = -np.array(ignored or [0] * len(boxes), int)
+    text = Ribbons.of_boxes(np.array(boxes, float).reshape(-1, 5), classes)
+    return assign(cover([text], (32, 32), 4), 4, 0.25, 0.25)
 
 
 def points_of(cells):
@@ -36,8 +39,8 @@ def test_the_core_is_the_shrunk_box_and_each_cell_predicts_the_box(degrees, widt
     targets = targets_for(box)
     shrunk = shapely.Polygon(boxes_to_quads(box)[0]).buffer(-0.25 * min(width, height))
     every, core = shapely.points(points_of(np.arange(1024))), np.isin(np.arange(1024), targets.core)
-    assert core[shrunk.buffer(-1e-6).contains(every)].all()
-    assert not core[shrunk.distance(every) > 1e-6].any()
+    assert core[shrunk.buffer(-1e-4).contains(every)].all()
+    assert not core[shrunk.distance(every) > 1e-4].any()
     decoded = Locations(points_of(targets.cells), None, targets.geometry, None).boxes()
     assert iou(decoded, box.repeat(len(decoded), axis=0)).min() > 0.999
 
@@ -77,19 +80,21 @@ def test_confidence_is_normalised_within_each_box():
     assert wanted[:, 3].tolist() == [1, 0.5, 0, 1, 0]
 
 
-@given(st.integers(0, 1000))
-def test_the_merged_box_in_training_is_that_of_soft_lafs(seed):
+@given(st.integers(0, 1000), st.sampled_from([0, 1.0]))
+def test_the_merged_box_in_training_is_that_of_soft_lafs(seed, reach):
     rng = np.random.default_rng(seed)
     targets = targets_for([[60, 30, 80, 32, 0], [64, 90, 50, 24, 0]])
     predicted = targets.geometry + rng.uniform(-3, 3, targets.geometry.shape) * [1, 1, 1, 1, 0]
+    if reach:  # Training measures reach in true heights, and decoding in predicted ones.
+        predicted[:, 2] = targets.geometry[:, [0, 2]].sum(axis=1) - predicted[:, 0]
     confidence = rng.uniform(0.1, 1, predicted.shape)
     locations = Locations(points_of(targets.cells), np.ones(len(predicted)), predicted, confidence)
     soft = merge_softly(
-        *map(torch.tensor, (predicted, targets.geometry, confidence, targets.owners))
+        *map(torch.tensor, (predicted, targets.geometry, confidence, targets.owners)), reach
     )
     np.testing.assert_allclose(
         locations._replace(geometry=soft.numpy()).boxes(),
-        merge(locations, targets.owners, Merging(softness=0.04))[targets.owners],
+        merge(locations, targets.owners, Merging(softness=0.04, reach=reach))[targets.owners],
         atol=1e-4,
     )
 

@@ -3,9 +3,13 @@ import json
 import shutil
 
 import pytest
+from helpers import sign
+from hypothesis import given
+from hypothesis import strategies as st
 
-from fen_lasnet_d2 import InputError, TextDetector
+from fen_lasnet_d2 import InputError, TextDetector, get_config
 from fen_lasnet_d2.zoo.folder import WEIGHTS, locate, shipped_models
+from fen_lasnet_d2.zoo.settings import ModelSettings
 
 
 @pytest.fixture
@@ -37,3 +41,77 @@ def test_a_folders_config_cannot_run_code(copy, tmp_path):
     with pytest.raises(InputError, match=r"config\.yaml"):
         TextDetector(copy, device="torch")
     assert not (tmp_path / "ran").exists()
+
+
+def edit(folder, change):
+    fields = json.loads((folder / "model.json").read_text())
+    change(fields)
+    (folder / "model.json").write_text(json.dumps(fields))
+
+
+@pytest.mark.parametrize("has_checksums", [True, False])
+@pytest.mark.parametrize("device", ["cpu", "torch"])
+@pytest.mark.parametrize("fault", ["another model's", "zeroed tail"])
+def test_wrong_weights_are_an_error_that_names_the_file(copy, fault, device, has_checksums):
+    own = (copy / WEIGHTS).read_bytes()
+    wrong = (
+        own[:-9000] + bytes(9000) if "zero" in fault else (locate("lines") / WEIGHTS).read_bytes()
+    )
+    (copy / WEIGHTS).write_bytes(wrong)
+    edit(copy, lambda fields: has_checksums or fields.pop("checksums"))
+    with pytest.raises(InputError, match=WEIGHTS):
+        TextDetector(copy, device)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda f: f.update(architecture="EAST"), "no decoder for the architecture 'EAST'"),
+        (lambda f: f.update(architecture="FEN"), "no key 'stride'"),
+        (lambda f: f.update(architecture="FEN", decoder={}), "another model than the graph"),
+        (lambda f: f["search"].update(threshold="0.8"), "search.threshold must be a number"),
+        (lambda f: f["search"].update(treshold=0.8), "no key 'treshold'"),
+        (lambda f: f["decoder"]["decoding"].update(location_threshold=1), "between 0 and 1"),
+        (lambda f: f["decoder"].update(stride=8), "another model than the graph"),
+        (lambda f: f["decoder"].update(classes=["a", "b"]), "another model than the graph"),
+    ],
+)
+def test_wrong_settings_are_an_error_that_names_the_file(copy, change, cause):
+    edit(copy, change)
+    with pytest.raises(InputError, match=f"model.json: .*{cause}"):
+        TextDetector(copy)(sign()[0])
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+
+
+@given(st.data())
+def test_any_edit_of_the_settings_is_read_or_refused(tmp_path_factory, data):
+    node = fields = json.loads((locate("words") / "model.json").read_text())
+    while isinstance(node[key := data.draw(st.sampled_from(sorted(node)))], dict):
+        node = node[key]
+    node[key] = data.draw(JSON)
+    folder = tmp_path_factory.getbasetemp()
+    (folder / "model.json").write_text(json.dumps(fields))
+    try:
+        assert 0 <= ModelSettings.read(folder).search.threshold <= 1
+    except InputError as error:
+        assert error.place == folder / "model.json"
+
+
+def test_a_threshold_has_one_home(copy):
+    edit(copy, lambda fields: fields["search"].update(threshold=0.61))
+    assert "THRESHOLD" not in (copy / "config.yaml").read_text()
+    assert TextDetector(copy).search.threshold == 0.61
+    for file, overrides in (
+        (copy / "config.yaml", []),
+        ("words.yaml", ["MODEL.WEIGHTS", str(copy)]),
+    ):
+        assert get_config(file, overrides).TEST.TEXT.THRESHOLD == 0.61
+        assert get_config(file, [*overrides, "TEST.TEXT.THRESHOLD", 0.7]).TEST.TEXT.THRESHOLD == 0.7

@@ -16,6 +16,7 @@ _FEWEST_MATCHED = 16
 class Matches(NamedTuple):
     labels: Tensor  # (images, boxes): TEXT, BACKGROUND or UNUSED
     truths: Tensor  # (images, boxes, 4): the true box that each overlaps most
+    classes: Tensor  # (images, boxes): that box's
 
 
 def match(boxes: Tensor, truths: Sequence[Instances], matcher: Matcher) -> Matches:
@@ -54,7 +55,8 @@ def match(boxes: Tensor, truths: Sequence[Instances], matcher: Matcher) -> Match
     hidden = most(shared.mul_(~cared)) > areas_of(boxes) / 2
     labels.masked_fill_(hidden & (labels == BACKGROUND), UNUSED)
     rows = torch.arange(len(true), dtype=iou.dtype, device=iou.device)[:, None]
-    return Matches(labels, true[most((iou == best[image]) * rows).long()])
+    nearest = most((iou == best[image]) * rows).long()
+    return Matches(labels, true[nearest], classes[nearest])
 
 
 def areas_of(boxes: Tensor) -> Tensor:

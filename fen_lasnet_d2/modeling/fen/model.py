@@ -7,22 +7,22 @@ from detectron2.config import CfgNode, configurable
 from detectron2.modeling import META_ARCH_REGISTRY, build_proposal_generator, build_roi_heads
 from detectron2.structures import ImageList, Instances
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from ...data.batches import Batch
+from ...decoders import FENDecoder
 from ...errors import InputError
-from ...geometry.boxes import Array
-from ...images import Pixels
-from ...inference.looks import look_with_fen
 from ..text_model import TextModel
 from .roi_heads import AdaptivePSROIHeads
 from .rpn import TextRPN
+from .slots import BoxSlots
 
 
 @META_ARCH_REGISTRY.register()
 class FEN(TextModel):
     """A backbone, a proposal generator and RoI heads. Its `pred_boxes` are upright `Boxes`."""
 
-    rotated = False
+    decoder_type = FENDecoder
     proposal_generator: nn.Module
     roi_heads: nn.Module
 
@@ -44,37 +44,35 @@ class FEN(TextModel):
         return self.features(pixels)
 
     def losses(self, dense: dict[str, Tensor], batch: Batch) -> dict[str, Tensor]:
-        return self._stages(batch.pixels, dense, batch.sizes, batch.truths(self.device))[1]
+        images = ImageList(batch.pixels.permute(0, 3, 1, 2), batch.sizes)
+        truths = batch.truths(self.device)
+        proposals, first = self.proposal_generator(images, dense, truths)
+        return first | self.roi_heads(images, dense, proposals, truths)[1]
 
     def outputs(self, pixels: Tensor) -> Tensor:
-        """(images, slots, 5): left, top, right, bottom and score, which is 0 in an empty slot."""
-        proposer, refiner = self.proposal_generator, self.roi_heads
-        if not (isinstance(proposer, TextRPN) and isinstance(refiner, AdaptivePSROIHeads)):
-            raise InputError("only a FEN with TextRPN and AdaptivePSROIHeads can be exported")
+        """(images, slots, values), as `FENDecoder` reads them. An empty slot's score is 0."""
         features = self.features(pixels)
-        levels, maps = proposer.predict(features), refiner.predict(features)
         ones = torch.ones_like(pixels[:, 0, 0, 0], dtype=torch.float32)
         extents = torch.stack([ones * pixels.shape[2], ones * pixels.shape[1]], dim=1)
-        boxes, scores = refiner.refine(maps, proposer.propose(levels, extents), extents)
-        return torch.cat([boxes, scores.clamp(min=0)[..., None]], dim=2)
+        proposer, refiner = self.proposal_generator, self.roi_heads
+        if isinstance(proposer, TextRPN):
+            proposals = proposer.propose(proposer.predict(features), extents)
+        else:
+            proposals = BoxSlots.of_proposals(proposer(_image_list(pixels), features)[0])
+        if isinstance(refiner, AdaptivePSROIHeads):
+            return refiner.detect(features, proposals, extents)
+        images = _image_list(pixels)
+        found, _ = refiner(images, features, proposals.to_proposals(images.image_sizes))
+        return pad_sequence([self._rows(each) for each in found], batch_first=True)
 
-    def host_outputs(self, pixels: Tensor) -> list[Array]:
-        sizes = [pixels.shape[1:3]] * len(pixels)
-        found, _ = self._stages(pixels, self.features(pixels), sizes)
-        rows = (torch.cat([e.pred_boxes.tensor, e.scores[:, None]], dim=1) for e in found)
-        return [each.cpu().numpy() for each in rows]
+    def _rows(self, found: Instances) -> Tensor:
+        count = self.decoder.class_channels
+        classes = found.pred_classes[:, None] == torch.arange(count, device=self.device)
+        return torch.cat([found.pred_boxes.tensor, found.scores[:, None], classes], dim=1)
 
-    def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
-        return look_with_fen(self.run_one, pixels)
 
-    def _stages(
-        self,
-        pixels: Tensor,
-        features: dict[str, Tensor],
-        sizes: list[Any],
-        truths: list[Instances] | None = None,
-    ) -> tuple[list[Instances], dict[str, Tensor]]:
-        images = ImageList(pixels.permute(0, 3, 1, 2), sizes)
-        proposals, first_losses = self.proposal_generator(images, features, truths)
-        found, second_losses = self.roi_heads(images, features, proposals, truths)
-        return found, first_losses | second_losses
+def _image_list(pixels: Tensor) -> ImageList:
+    """For a stock stage in place of ours. Those loop over images, which a graph cannot."""
+    if torch.onnx.is_in_onnx_export():
+        raise InputError("only a FEN with TextRPN and AdaptivePSROIHeads can be exported")
+    return ImageList(pixels.permute(0, 3, 1, 2), [tuple(pixels.shape[1:3])] * len(pixels))

@@ -25,6 +25,7 @@ class AdaptivePSROIPooler(nn.Module):
     """
 
     mixes: Tensor
+    whole: Tensor
 
     def __init__(self, grids: Sequence[Sequence[int]], stride: int, samples: int = 2) -> None:
         """
@@ -37,6 +38,7 @@ class AdaptivePSROIPooler(nn.Module):
         self.stride = stride
         mixes = [_corner_mix(rows, columns, samples) for rows, columns in self.grids]
         self.register_buffer("mixes", torch.cat(mixes), persistent=False)
+        self.register_buffer("whole", _corner_mix(1, 1, 2 * samples), persistent=False)
 
     def forward(self, maps: Sequence[Tensor], boxes: Tensor, values: int = VALUES) -> Pooled:
         """
@@ -46,11 +48,7 @@ class AdaptivePSROIPooler(nn.Module):
             values: 1 to pool the scores alone.
         """
         with torch.autocast(boxes.device.type, enabled=False):
-            height, width = maps[0].shape[2:]
-            half = self.stride / 2
-            sides = zip(boxes.unbind(dim=2), (width, height) * 2, strict=True)
-            # `grid_sample` runs from -1 to 1.
-            corners = torch.stack([side / (half * cells) - 1 for side, cells in sides], dim=2)
+            corners = self._corners(maps[0], boxes)
             bins = [rows * columns for rows, columns in self.grids]
             votes = zip(maps, self.mixes.split(bins), bins, strict=True)
             grids = torch.stack([_vote(corners, *each, values) for each in votes], dim=2)
@@ -58,6 +56,17 @@ class AdaptivePSROIPooler(nn.Module):
             weights = F.softplus(-grids[..., 0]).neg().softmax(dim=2)
             scores = (weights * grids[..., 0].sigmoid()).sum(dim=2)
             return Pooled(scores, (weights[..., None] * grids[..., 1:]).sum(dim=2), grids)
+
+    def average(self, maps: Tensor, boxes: Tensor) -> Tensor:
+        """(N, R, C): the mean of plain (N, C, H, W) maps over each box."""
+        with torch.autocast(boxes.device.type, enabled=False):
+            return _vote(self._corners(maps, boxes), maps, self.whole, 1, maps.shape[1])
+
+    def _corners(self, maps: Tensor, boxes: Tensor) -> Tensor:
+        """From -1 to 1, as `grid_sample` takes them."""
+        height, width = maps.shape[2:]
+        sides = zip(boxes.unbind(dim=2), (width, height) * 2, strict=True)
+        return torch.stack([side / (self.stride / 2 * cells) - 1 for side, cells in sides], dim=2)
 
 
 def _corner_mix(rows: int, columns: int, samples: int) -> Tensor:

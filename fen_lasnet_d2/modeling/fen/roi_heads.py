@@ -8,7 +8,7 @@ from detectron2.config import CfgNode, configurable
 from detectron2.layers import ShapeSpec
 from detectron2.modeling import ROI_HEADS_REGISTRY, ROIHeads
 from detectron2.modeling.box_regression import Box2BoxTransform
-from detectron2.structures import ImageList, Instances
+from detectron2.structures import Boxes, ImageList, Instances
 from detectron2.utils.events import get_event_storage
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -16,9 +16,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..layers import ConvBlock, Predictor
 from ..text_model import arguments_of
-from .candidates import ABSENT, Scored, extents_of, moved
 from .matching import BACKGROUND, TEXT, UNUSED, loss_divisor, match, pick, sample
 from .pooler import VALUES, AdaptivePSROIPooler
+from .slots import ABSENT, BoxSlots, apply_deltas, extents_of
 
 # Left, right, top and bottom, in fractions of a box.
 _HALVES = ((0, 0, 0.5, 1), (0.5, 0, 1, 1), (0, 0, 1, 0.5), (0, 0.5, 1, 1))
@@ -34,7 +34,7 @@ def parts_of(boxes: Tensor, fractions: Sequence[Sequence[float]]) -> Tensor:
 
 @ROI_HEADS_REGISTRY.register()
 class AdaptivePSROIHeads(ROIHeads):
-    """Finds one class, text. A truth whose class is -1 is a don't-care region."""
+    """A truth whose class is -1 is a don't-care region."""
 
     @configurable
     def __init__(
@@ -60,7 +60,7 @@ class AdaptivePSROIHeads(ROIHeads):
             half_region_weight: the share of a test box's score that comes from its four halves.
             grid_loss_weight: of a loss on each grid's own output, beside that on the fused one.
         """
-        super().__init__(**stock | {"num_classes": 1})
+        super().__init__(**{"num_classes": 1} | stock)
         ((self.in_feature, shape),) = input_shape.items()
         self.reduce = ConvBlock(shape.channels, channels, 1, norm)
         # Text-characteristic filters: 1x1 for a square grid, 1x3 for 3x8, 1x5 for 3x11.
@@ -68,6 +68,9 @@ class AdaptivePSROIHeads(ROIHeads):
             Predictor(channels, VALUES * rows * columns, (1, max(2 * (columns // rows) - 1, 1)))
             for rows, columns in grids
         )
+        self.classifier = None
+        if self.num_classes > 1:
+            self.classifier = Predictor(channels, self.num_classes, (1, 3))
         self.pooler = AdaptivePSROIPooler(grids, shape.stride)
         self.transform = Box2BoxTransform(weights=(10.0, 10.0, 5.0, 5.0))
         self.mined_proposals, self.mining_scales = mined_proposals, mining_scales
@@ -81,6 +84,7 @@ class AdaptivePSROIHeads(ROIHeads):
         return {
             **super().from_config(cfg),
             **arguments_of(cfg.MODEL.FEN.ROI),
+            "num_classes": max(len(cfg.MODEL.CLASSES), 1),
             "input_shape": {name: input_shape[name] for name in stock.IN_FEATURES},
             "loss_over_matched": cfg.MODEL.FEN.LOSS_OVER_MATCHED,
             "norm": cfg.MODEL.FEN.NORM,
@@ -95,50 +99,60 @@ class AdaptivePSROIHeads(ROIHeads):
         proposals: list[Instances],
         targets: list[Instances] | None = None,
     ) -> tuple[list[Instances], dict[str, Tensor]]:
-        maps, sizes = self.predict(features), [each.image_size for each in proposals]
-        given, extents = Scored.of_proposals(proposals), extents_of(sizes, maps[0].device)
+        sizes = [each.image_size for each in proposals]
+        given = BoxSlots.of_proposals(proposals)
+        extents = extents_of(sizes, given.boxes.device)
         if self.training:
             assert targets is not None
-            return proposals, self._losses(maps, self.mine(given).clipped(extents), targets)
-        found = self.refine(maps, given, extents).best(given.scores.shape[1]).split()
-        return [
-            Instances(size, pred_boxes=boxes, scores=scores, pred_classes=(0 * scores).long())
-            for size, (boxes, scores) in zip(sizes, found, strict=True)
-        ], {}
+            return proposals, self._losses(features, self.mine(given).clipped(extents), targets)
+        return list(map(_to_instances, self.detect(features, given, extents), sizes)), {}
 
-    def predict(self, features: dict[str, Tensor]) -> list[Tensor]:
-        """Each grid's position-sensitive maps."""
+    def detect(self, features: dict[str, Tensor], proposals: BoxSlots, extents: Tensor) -> Tensor:
+        """(images, slots, values): a box, its probability or else 0, and any classes' logits."""
+        maps, class_maps = self.predict(features)
+        boxes, scores = self.refine(maps, proposals, extents)
+        logits = [] if class_maps is None else [self.pooler.average(class_maps, boxes)]
+        return torch.cat([boxes, scores.clamp(min=0)[..., None], *logits], dim=2)
+
+    def predict(self, features: dict[str, Tensor]) -> tuple[list[Tensor], Tensor | None]:
+        """Each grid's position-sensitive maps, and those of the classes."""
         reduced = self.reduce(features[self.in_feature])
-        return [layer(reduced) for layer in self.maps]
+        class_maps = None if self.classifier is None else self.classifier(reduced)
+        return [layer(reduced) for layer in self.maps], class_maps
 
-    def mine(self, proposals: Scored) -> Scored:
+    def mine(self, proposals: BoxSlots) -> BoxSlots:
         """Add the best proposals again, scaled about their centres."""
         if not (self.mined_proposals and self.mining_scales):
             return proposals
         boxes, logits = proposals.best(self.mined_proposals)
         fractions = [[(1 - scale) / 2] * 2 + [(1 + scale) / 2] * 2 for scale in self.mining_scales]
-        added = Scored(parts_of(boxes, fractions), logits.repeat_interleave(len(fractions), dim=1))
-        return Scored.joined([proposals, added])
+        added = BoxSlots(
+            parts_of(boxes, fractions), logits.repeat_interleave(len(fractions), dim=1)
+        )
+        return BoxSlots.joined([proposals, added])
 
-    def refine(self, maps: list[Tensor], proposals: Scored, extents: Tensor) -> Scored:
+    def refine(self, maps: list[Tensor], proposals: BoxSlots, extents: Tensor) -> BoxSlots:
         """Final boxes, with their probabilities."""
         scores, deltas, _ = self.pooler(maps, proposals.boxes)
-        found = Scored(moved(proposals.boxes, deltas, self.transform), scores).clipped(extents)
+        found = BoxSlots(apply_deltas(proposals.boxes, deltas, self.transform), scores).clipped(
+            extents
+        )
         wanted = proposals.present & (found.scores > self.score_threshold)
         if self.half_region_weight:
             # The halves only vouch for their box, so half a word is never reported.
             halves = self.pooler(maps, parts_of(found.boxes, _HALVES), values=1).scores
             vouched = halves.reshape(scores.shape[0], -1, len(_HALVES)).mean(dim=2)
             scores = scores + self.half_region_weight * (vouched - scores)
-        return Scored(found.boxes, scores).only(wanted).suppressed(self.nms_threshold)
+        return BoxSlots(found.boxes, scores).only(wanted).suppressed(self.nms_threshold)
 
     def _losses(
-        self, maps: list[Tensor], proposals: Scored, truths: list[Instances]
+        self, features: dict[str, Tensor], proposals: BoxSlots, truths: list[Instances]
     ) -> dict[str, Tensor]:
+        maps, class_maps = self.predict(features)
         if self.proposal_append_gt:
             boxes = pad_sequence([each.gt_boxes.tensor for each in truths], True)
             classes = pad_sequence([each.gt_classes for each in truths], True, -1)
-            proposals = Scored.joined([proposals, Scored(boxes, ABSENT * (classes < 0))])
+            proposals = BoxSlots.joined([proposals, BoxSlots(boxes, ABSENT * (classes < 0))])
         matches = match(proposals.boxes, truths, self.proposal_matcher)
         labels = matches.labels.masked_fill(~proposals.present, UNUSED)
         chosen, labels = sample(labels, self.batch_size_per_image, self.positive_fraction)
@@ -160,5 +174,18 @@ class AdaptivePSROIHeads(ROIHeads):
         total = both(pooled.scores.logit(eps=1e-6), pooled.deltas)
         for grid in pooled.grids.unbind(dim=2) if self.grid_loss_weight else ():
             total = total + self.grid_loss_weight * both(grid[..., 0], grid[..., 1:]) / len(maps)
-        total = total / loss_divisor(labels, self.loss_over_matched)
-        return {"loss_cls": total[0], "loss_box_reg": total[1]}
+        losses = {"loss_cls": total[0], "loss_box_reg": total[1]}
+        if class_maps is not None:
+            logits = self.pooler.average(class_maps, boxes)[where]
+            classes = matches.classes.gather(1, chosen)[where]
+            losses["loss_class"] = F.cross_entropy(logits, classes, reduction="sum")
+        divisor = loss_divisor(labels, self.loss_over_matched)
+        return {name: loss / divisor for name, loss in losses.items()}
+
+
+def _to_instances(rows: Tensor, size: tuple[int, int]) -> Instances:
+    rows = rows[rows[:, 4] > 0]
+    rows = rows[rows[:, 4].argsort(descending=True)]
+    # With one class, the score stands in for its logit.
+    classes = rows[:, min(5, rows.shape[1] - 1) :].argmax(dim=1)
+    return Instances(size, pred_boxes=Boxes(rows[:, :4]), scores=rows[:, 4], pred_classes=classes)

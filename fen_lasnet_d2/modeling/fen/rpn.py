@@ -11,8 +11,8 @@ from detectron2.modeling.proposal_generator import RPN
 from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor
 
-from .candidates import Scored, extents_of, moved, ranked
 from .matching import loss_divisor, match, pick, sample
+from .slots import BoxSlots, apply_deltas, extents_of, ranked
 
 # For each level: (A, 4) anchors, (images, A) logits and (images, A, 4) deltas.
 Levels = tuple[list[Tensor], list[Tensor], list[Tensor]]
@@ -53,10 +53,7 @@ class TextRPN(RPN):
         levels, sizes = self.predict(features), images.image_sizes
         losses = self._losses(levels, gt_instances) if self.training and gt_instances else {}
         best = self.propose(levels, extents_of(sizes, levels[1][0].device))
-        return [
-            Instances(size, proposal_boxes=boxes, objectness_logits=logits)
-            for size, (boxes, logits) in zip(sizes, best.split(), strict=True)
-        ], losses
+        return best.to_proposals(sizes), losses
 
     def predict(self, features: dict[str, Tensor]) -> Levels:
         maps = [features[name] for name in self.in_features]
@@ -69,16 +66,16 @@ class TextRPN(RPN):
         )
 
     @torch.no_grad()
-    def propose(self, levels: Levels, extents: Tensor) -> Scored:
+    def propose(self, levels: Levels, extents: Tensor) -> BoxSlots:
         kept = []
         for anchors, logits, deltas in zip(*levels, strict=True):
             scores, best = self._ranked(logits, self.pre_nms_topk)
-            boxes = moved(anchors[best], pick(deltas, best), self.box2box_transform)
-            inside = Scored(boxes, scores).clipped(extents, self.min_box_size)
+            boxes = apply_deltas(anchors[best], pick(deltas, best), self.box2box_transform)
+            inside = BoxSlots(boxes, scores).clipped(extents, self.min_box_size)
             kept.append(inside.suppressed(self.nms_thresh))
-        boxes, scores = Scored.joined(kept)
+        boxes, scores = BoxSlots.joined(kept)
         scores, best = self._ranked(scores, self.post_nms_topk)
-        return Scored(pick(boxes, best), scores)
+        return BoxSlots(pick(boxes, best), scores)
 
     def _ranked(self, logits: Tensor, counts: dict[bool, int]) -> tuple[Tensor, Tensor]:
         count = counts[self.training]

@@ -1,10 +1,30 @@
 """The paper's ceiling analysis: LAFS with the true confidence in place of the predicted one."""
 
-import numpy as np
+from dataclasses import dataclass, fields
 
+import numpy as np
+from detectron2.structures import Instances
+
+from ...decoders import LASNetDecoder
 from ...decoders.lafs import ANGLE, Locations
-from ...geometry.boxes import Array, to_box_frame
+from ...geometry.boxes import Array, scale_boxes, to_box_frame
 from ...geometry.overlap import nearby_pairs
+from ..instances import rotated_boxes
+
+
+@dataclass(frozen=True, kw_only=True)
+class CeilingDecoder(LASNetDecoder):
+    truths: Instances
+
+    @classmethod
+    def of(cls, decoder: LASNetDecoder, truths: Instances) -> "CeilingDecoder":
+        settings = {field.name: getattr(decoder, field.name) for field in fields(decoder)}
+        return cls(**settings, truths=truths[truths.gt_classes >= 0])
+
+    def locations(self, points: Array, raw: Array, size: tuple[int, int]) -> Locations:
+        factors = np.divide(size, self.truths.image_size[::-1])
+        truths = scale_boxes(rotated_boxes(self.truths.gt_boxes), factors)
+        return with_true_confidence(super().locations(points, raw, size), truths)
 
 
 def with_true_confidence(locations: Locations, truths: Array) -> Locations:

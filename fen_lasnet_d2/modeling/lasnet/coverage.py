@@ -67,11 +67,9 @@ def cover(labels: Sequence[Ribbons], shape: tuple[int, int], stride: int) -> Cov
     near = np.flatnonzero((depths > -margin) & (np.abs(share) < 0.5 + each(overhang)))
     cells = (images[quad] * shape[0] + row) * shape[1] + column
     short_sides = np.minimum(top + bottom, start + end)
-    return Coverage(
-        (len(labels), *shape),
-        text,
-        images,
-        *(values[..., near] for values in (quad, cells, geometry, depths, short_sides)),
+    pairs = quad, cells, geometry, depths, short_sides
+    return Coverage._make(
+        [(len(labels), *shape), text, images, *(each[..., near] for each in pairs)]
     )
 
 

@@ -14,9 +14,10 @@ from detectron2.modeling import PROPOSAL_GENERATOR_REGISTRY
 from detectron2.structures import Boxes, ImageList, Instances, RotatedBoxes
 from torch import Tensor, nn
 
+from ...decoders import Candidates, LASNetDecoder
 from ...decoders.channels import Channels
+from ...decoders.grouping import Decoding
 from ...decoders.lafs import Merging
-from ...decoders.lasnet import Candidates, Decoding, decode
 from ...geometry.boxes import bounds, boxes_to_quads, follow_text
 from ..layers import ConvBlock, Predictor
 from ..text_model import arguments_of
@@ -40,6 +41,8 @@ class LASNetHead(nn.Module):
         channels: int = 32,
         tower_channels: int = 0,
         levels: Sequence[str] = (),
+        level: str = "words",
+        num_classes: int = 1,
         norm: str = "BN",
         score_shrink: float = 0.25,
         geometry_shrink: float = 0.25,
@@ -52,6 +55,7 @@ class LASNetHead(nn.Module):
             input_shape: the stages to fuse, from fine to coarse. The maps are on the first's grid.
             channels, tower_channels: the widths of the fusion, and if it differs, of the tower.
             levels: "words" and "lines" to predict both, with the maps that they share.
+            level: of those, the one that it reports, and whose classes it learns.
             score_shrink: how far a box's edges move inward for the score's target, in short sides.
             geometry_shrink: the same, for the locations that learn geometry and confidence.
             rotated_proposals: propose `RotatedBoxes`, for `RROIHeads`, rather than `Boxes`.
@@ -59,22 +63,30 @@ class LASNetHead(nn.Module):
         super().__init__()
         self.in_features = list(input_shape)
         self.stride = input_shape[self.in_features[0]].stride
-        self.layout = Channels(tuple(levels))
+        self.layout = Channels(tuple(levels), num_classes if num_classes > 1 else 0)
         self.make_targets = partial(
             targets_of,
             stride=self.stride,
             shrinks=(score_shrink, geometry_shrink),
             two_levels=bool(levels),
         )
-        self.loss, self.decoding = loss or LASNetLoss(), decoding or Decoding()
+        self.loss = loss or LASNetLoss()
+        self.decoder = LASNetDecoder(
+            stride=self.stride, decoding=decoding or Decoding(), levels=tuple(levels), level=level
+        )
         self.rotated_proposals = rotated_proposals
         self.fusion = FeatureFusion(list(input_shape.values()), channels, norm)
         self.tower = ConvBlock(channels, tower_channels or channels, 3, norm)
-        self.predictor = Predictor(tower_channels or channels, self.layout.count)
-        bias = torch.zeros(self.layout.count)
-        for level in self.layout.boxes:  # Text is rare, and words are wider than tall.
-            bias[level][:5] = torch.tensor([-2.0, 0, 1, 0, 1])
+        self.predictor = Predictor(tower_channels or channels, self.layout.class_logits.start)
+        bias = torch.zeros(self.predictor.out_channels)
+        for part in self.layout.boxes:  # Text is rare, and words are wider than tall.
+            bias[part][:5] = torch.tensor([-2.0, 0, 1, 0, 1])
         self.predictor.bias = nn.Parameter(bias)
+        self.classifier = None
+        if self.layout.classes:
+            self.classifier = nn.Sequential(
+                ConvBlock(channels, channels, 3, ""), Predictor(channels, num_classes)
+            )
 
     @classmethod
     def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
@@ -84,6 +96,8 @@ class LASNetHead(nn.Module):
             "channels": own.CHANNELS,
             "tower_channels": own.TOWER_CHANNELS,
             "levels": own.LEVELS,
+            "level": own.LEVEL,
+            "num_classes": len(cfg.MODEL.CLASSES),
             "norm": own.NORM,
             "score_shrink": own.SCORE_SHRINK,
             "geometry_shrink": own.GEOMETRY_SHRINK,
@@ -95,18 +109,21 @@ class LASNetHead(nn.Module):
         }
 
     def maps(self, features: dict[str, Tensor]) -> Tensor:
-        """(images, rows, columns, 11), with the channels that `Candidates` lists."""
+        """(images, rows, columns, channels), as `layout` lists them."""
         fused = self.fusion([features[name] for name in self.in_features])
         maps: Tensor = self.predictor(self.tower(fused))
+        if self.classifier:
+            maps = torch.cat([maps, self.classifier(fused)], dim=1)
         return maps.permute(0, 2, 3, 1)
 
     def candidates(self, maps: Tensor) -> list[Candidates]:
         """Of each image's maps, only these locations leave the device."""
-        places = torch.nonzero(maps[..., 0] > self.decoding.least_logit)
+        places = torch.nonzero(self.decoder.worth_selecting(maps))
         raw = maps.detach()[places.unbind(dim=1)].float().cpu().numpy()
         image, rows, columns = places.cpu().numpy().T
         starts = np.searchsorted(image, range(1, len(maps)))
-        return list(map(Candidates, *(np.split(part, starts) for part in (rows, columns, raw))))
+        parts = (np.split(part, starts) for part in (rows, columns, raw))
+        return list(map(self.decoder.candidates_at, *parts))
 
     def losses(self, maps: Tensor, targets: Sequence[Tensor]) -> dict[str, Tensor]:
         """`targets` come from `make_targets`."""
@@ -114,14 +131,18 @@ class LASNetHead(nn.Module):
         layout, losses = self.layout, defaultdict[str, Any](int)
         parts = [*layout.boxes, layout.heading, layout.size, layout.class_logits]
         # One split has one gradient to assemble, where each slice would fill its own with zeros.
-        *levels, heading, size, _ = maps.flatten(0, 2).split([p.stop - p.start for p in parts], 1)
+        *levels, heading, size, classes = maps.flatten(0, 2).split(
+            [p.stop - p.start for p in parts], 1
+        )
         with torch.autocast(maps.device.type, enabled=False):
-            for level in levels:
+            for number, level in enumerate(levels):
                 wanted = Targets(*islice(arrays, len(Targets._fields)))
                 terms = self.loss(level, wanted)
                 terms |= self.loss.of_heading(heading, wanted) if layout.levels else {}
                 for name, value in terms.items():
                     losses[name] += value / len(levels)
+                if layout.classes and number == self.decoder.level_number:
+                    losses["loss_class"] = self.loss.of_classes(classes, wanted)
             shared = self.loss.of_size(size, SizeTargets(*arrays)) if layout.levels else {}
         return {**losses, **shared}
 
@@ -144,7 +165,8 @@ class LASNetHead(nn.Module):
         return proposals, self.losses(maps, self.make_targets(samples, size))
 
     def _proposals(self, candidates: Candidates, size: tuple[int, int]) -> Instances:
-        boxes, scores = decode(candidates, self.stride, self.decoding)
+        decoded = self.decoder.decode(candidates, size[::-1])
+        boxes, scores = decoded.rotated_boxes, decoded.scores
         if self.rotated_proposals:
             found = RotatedBoxes(torch.from_numpy(follow_text(boxes).astype(np.float32)))
         else:

@@ -97,6 +97,11 @@ class LASNetLoss:
         loss = (presence + height @ weights) / (weights.sum() + _FEWEST_NEGATIVES)
         return {"loss_size": self.size * loss}
 
+    def of_classes(self, maps: Tensor, targets: Targets) -> Tensor:
+        """`maps` is (cells, classes)."""
+        logits = maps.index_select(0, targets.cells).float()
+        return F.cross_entropy(logits, targets.classes, reduction="none") @ targets.weights
+
     def _score(self, logits: Tensor, targets: Targets) -> Tensor:
         count, scores = len(targets.core), logits.sigmoid()
         core = logits.index_select(0, targets.core)

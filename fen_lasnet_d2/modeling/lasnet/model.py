@@ -1,21 +1,16 @@
 """The LASNet meta-architecture."""
 
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from detectron2.config import CfgNode, configurable
 from detectron2.modeling import META_ARCH_REGISTRY
 from torch import Tensor
 
 from ...data.batches import Batch, TargetMaker
-from ...decoders.lasnet import Candidates
-from ...geometry.boxes import Array, scale_boxes
-from ...images import Pixels
-from ...inference.looks import look_with_lasnet
-from ..instances import rotated_boxes
-from ..text_model import TextModel
-from .ceiling import with_true_confidence
+from ...decoders import Candidates, LASNetDecoder
+from ..text_model import TextModel, keys_of
+from .ceiling import CeilingDecoder
 from .head import LASNetHead
 
 
@@ -23,6 +18,7 @@ from .head import LASNetHead
 class LASNet(TextModel):
     """A backbone and a `LASNetHead`. Its `pred_boxes` are `RotatedBoxes`."""
 
+    decoder_type = LASNetDecoder
     rotated = True
     head: LASNetHead
 
@@ -42,6 +38,26 @@ class LASNet(TextModel):
         head = LASNetHead(cfg, shared["backbone"].output_shape())
         return shared | {"head": head, "true_confidence": cfg.MODEL.LASNET.TRUE_CONFIDENCE}
 
+    @property
+    def decoder(self) -> LASNetDecoder:
+        return replace(self.head.decoder, classes=self.classes)
+
+    @classmethod
+    def decoder_keys(cls, decoder: LASNetDecoder) -> dict[str, Any]:
+        return {
+            **super().decoder_keys(decoder),
+            **keys_of(decoder.decoding, "MODEL.LASNET.DECODING"),
+            **keys_of(decoder.decoding.merging, "MODEL.LASNET.LAFS"),
+            "MODEL.LASNET.LEVEL": decoder.level,
+        }
+
+    def decoder_for(self, inputs: dict[str, Any]) -> LASNetDecoder:
+        """A benchmark's record says at which level it is scored."""
+        decoder = self.decoder
+        if decoder.levels and "level" in inputs:
+            decoder = decoder.at_level(inputs["level"])
+        return CeilingDecoder.of(decoder, inputs["instances"]) if self.true_confidence else decoder
+
     def dense(self, pixels: Tensor) -> Tensor:
         return self.head.maps(self.features(pixels))
 
@@ -54,14 +70,5 @@ class LASNet(TextModel):
 
     outputs = dense
 
-    def host_outputs(self, pixels: Tensor) -> list[Candidates]:
-        return self.head.candidates(self.dense(pixels))
-
-    def look(self, pixels: Pixels, inputs: dict[str, Any]) -> tuple[Array, Array]:
-        revise, stride = None, self.head.stride
-        if self.true_confidence:
-            known = inputs["instances"]
-            truths = rotated_boxes(known.gt_boxes[known.gt_classes >= 0])
-            factors = np.divide(pixels.shape[:2], known.image_size)[::-1]
-            revise = partial(with_true_confidence, truths=scale_boxes(truths, factors))
-        return look_with_lasnet(self.run_one, stride, self.head.decoding, pixels, revise)
+    def candidates(self, outputs: Tensor) -> list[Candidates]:
+        return self.head.candidates(outputs)

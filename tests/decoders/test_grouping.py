@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fen_lasnet_d2.decoders import LASNetDecoder
+from fen_lasnet_d2.decoders.grouping import Decoding
 from fen_lasnet_d2.decoders.lafs import Locations, Merging, merge
-from fen_lasnet_d2.decoders.lasnet import Candidates, Decoding, decode
 from fen_lasnet_d2.errors import InputError
 from fen_lasnet_d2.geometry.overlap import iou, pairwise_iou
 
@@ -42,8 +43,8 @@ def ideal_maps(boxes, shape=(80, 80), swap=0.0, reach=np.inf):
 
 
 def found_in(maps, **merging):
-    decoding = Decoding(merging=Merging(**merging))
-    return decode(Candidates.in_maps(maps, decoding), 4, decoding)[0]
+    decoder = LASNetDecoder(decoding=Decoding(merging=Merging(**merging)))
+    return decoder.decode(decoder.select(maps), (1, 1)).rotated_boxes
 
 
 @given(st.floats(-90, 90), st.sampled_from(["lafs", "single", "mean"]), st.sampled_from([0, 0.5]))

@@ -17,40 +17,40 @@ from .matching import pick
 ABSENT = -1e9
 
 
-class Scored(NamedTuple):
+class BoxSlots(NamedTuple):
     boxes: Tensor  # (images, slots, 4)
     scores: Tensor  # (images, slots)
 
     @classmethod
-    def of_proposals(cls, proposals: Sequence[Instances]) -> "Scored":
+    def of_proposals(cls, proposals: Sequence[Instances]) -> "BoxSlots":
         """With one empty slot more, since there may be no proposal at all."""
         boxes = pad_sequence([each.proposal_boxes.tensor for each in proposals], True)
         logits = pad_sequence([each.objectness_logits.float() for each in proposals], True, ABSENT)
         return cls(F.pad(boxes, (0, 0, 0, 1)), F.pad(logits, (0, 1), value=ABSENT))
 
     @classmethod
-    def joined(cls, parts: Sequence["Scored"]) -> "Scored":
+    def joined(cls, parts: Sequence["BoxSlots"]) -> "BoxSlots":
         return cls(*(torch.cat(field, dim=1) for field in zip(*parts, strict=True)))
 
     @property
     def present(self) -> Tensor:
         return self.scores > ABSENT
 
-    def only(self, wanted: Tensor) -> "Scored":
-        return Scored(self.boxes, self.scores.masked_fill(~wanted, ABSENT))
+    def only(self, wanted: Tensor) -> "BoxSlots":
+        return BoxSlots(self.boxes, self.scores.masked_fill(~wanted, ABSENT))
 
-    def best(self, count: int) -> "Scored":
+    def best(self, count: int) -> "BoxSlots":
         """Exactly `count` slots, best first."""
         scores, indices = ranked(self.scores, count)
-        return Scored(pick(self.boxes, indices), scores)
+        return BoxSlots(pick(self.boxes, indices), scores)
 
-    def clipped(self, extents: Tensor, least_side: float = 0.0) -> "Scored":
+    def clipped(self, extents: Tensor, least_side: float = 0.0) -> "BoxSlots":
         """`extents` is (images, 2), widths and heights. Boxes with too little left are dropped."""
         boxes = torch.minimum(self.boxes.clamp(min=0), extents.repeat(1, 2)[:, None])
         sides = boxes[..., 2:] - boxes[..., :2]
-        return Scored(boxes, self.scores).only(sides.amin(dim=2) > least_side)
+        return BoxSlots(boxes, self.scores).only(sides.amin(dim=2) > least_side)
 
-    def suppressed(self, max_iou: float) -> "Scored":
+    def suppressed(self, max_iou: float) -> "BoxSlots":
         """After NMS within each image."""
         if self.boxes.is_cuda or torch.onnx.is_in_onnx_export():
             # One call, with the images set apart. On a CPU its time would grow as their square.
@@ -65,6 +65,12 @@ class Scored(NamedTuple):
         """Each image's boxes and scores. Those present must come first, as after `best`."""
         counts = self.present.sum(dim=1).tolist()
         return [(Boxes(b[:n]), s[:n]) for b, s, n in zip(*self, counts, strict=True)]
+
+    def to_proposals(self, sizes: Sequence[tuple[int, int]]) -> list[Instances]:
+        return [
+            Instances(size, proposal_boxes=boxes, objectness_logits=logits)
+            for size, (boxes, logits) in zip(sizes, self.split(), strict=True)
+        ]
 
 
 def ranked(scores: Tensor, count: int, found: Any = None) -> tuple[Tensor, Tensor]:
@@ -81,7 +87,7 @@ def extents_of(sizes: Sequence[Sequence[int]], device: torch.device) -> Tensor:
     return torch.tensor([[w, h] for h, w in sizes]).float().to(device, non_blocking=True)
 
 
-def moved(boxes: Tensor, deltas: Tensor, transform: Box2BoxTransform) -> Tensor:
+def apply_deltas(boxes: Tensor, deltas: Tensor, transform: Box2BoxTransform) -> Tensor:
     """`transform.apply_deltas` for (images, slots, 4)."""
     result: Tensor = transform.apply_deltas(deltas.flatten(0, 1), boxes.flatten(0, 1))
     return result.reshape(boxes.shape[0], -1, 4)

@@ -1,8 +1,10 @@
 import cv2
 import numpy as np
 
-from fen_lasnet_d2.geometry.boxes import bounds, boxes_to_quads
-from fen_lasnet_d2.inference.looks import look_with_fen
+from fen_lasnet_d2.decoders import FENDecoder
+from fen_lasnet_d2.images import Picture
+from fen_lasnet_d2.inference.search import find_text
+from fen_lasnet_d2.zoo.settings import SearchSettings
 
 
 def white_boxes(pixels):
@@ -18,6 +20,9 @@ def test_fens_boxes_come_once_and_whole_from_a_view_of_many_tiles():
     wanted = [[x, y, x + 150, y + 30] for x in range(20, 2800, 170) for y in range(20, 1900, 97)]
     for left, top, right, bottom in wanted:
         pixels[top:bottom, left:right] = 255
-    boxes, scores = look_with_fen(white_boxes, pixels)
-    assert sorted(bounds(boxes_to_quads(boxes)).round().tolist()) == wanted
-    np.testing.assert_allclose(scores, 0.9)
+    decoder, search = FENDecoder(), SearchSettings(0.5, long_side=3000)
+    found = find_text(
+        Picture(pixels), lambda view: decoder.select(white_boxes(view)), decoder, search
+    )
+    assert sorted(found.boxes.round().tolist()) == wanted
+    np.testing.assert_allclose(found.scores, 0.9)

@@ -1,0 +1,77 @@
+"""The one seam between architectures: from a network's output to `Detections`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from ..detections import Detections
+from ..errors import InputError
+from ..geometry.boxes import Array, Mask
+
+DECODERS: dict[str, type["Decoder"]] = {}
+# How far an exported graph may stray from PyTorch.
+TOLERANCE = 1e-2
+
+
+class Candidates(NamedTuple):
+    """What a network predicts at the places that may hold text.
+
+    The values do not depend on where the points are, so tiles are joined by moving the points.
+    """
+
+    points: Array  # (N, 2): x and y in pixels
+    values: Array  # (N, C): the decoder's own
+
+    @classmethod
+    def join(cls, parts: Sequence["Candidates"]) -> "Candidates":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, wanted: Mask) -> "Candidates":
+        return Candidates(self.points[wanted], self.values[wanted])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decoder(ABC):
+    """A frozen dataclass, whose fields are saved in `model.json`. Subclassing registers it.
+
+    Attributes:
+        classes: the names of the kinds of text that the model tells apart, if several.
+    """
+
+    # What `model.json` calls it.
+    architecture: ClassVar[str]
+    # The name of the graph's output, and then those of its axes that vary, after the batch.
+    output: ClassVar[Sequence[str]] = ("maps", "rows", "columns")
+
+    classes: Sequence[str] = ()
+
+    @property
+    def class_channels(self) -> int:
+        """One class needs none."""
+        return len(self.classes) if len(self.classes) > 1 else 0
+
+    def __init_subclass__(cls) -> None:
+        if "architecture" in vars(cls):
+            DECODERS[cls.architecture] = cls
+
+    def fits(self, output: Array, tile: Sequence[int]) -> bool:
+        """Whether the graph's output for a tile of this shape is what this decoder reads."""
+        return True
+
+    @abstractmethod
+    def select(self, output: Array) -> Candidates:
+        """From the graph's output for one tile. It must copy what it keeps."""
+
+    @abstractmethod
+    def decode(self, candidates: Candidates, size: tuple[int, int]) -> Detections:
+        """The text in a picture of this width and height, in any order."""
+
+    def at_level(self, level: str) -> Self:
+        raise InputError(f"this model has one level, so {level!r} cannot be chosen")
+
+    def agree(self, got: Array, wanted: Array) -> bool:
+        """Whether two runtimes' outputs are the same but for rounding."""
+        return got.shape == wanted.shape and np.allclose(got, wanted, TOLERANCE, TOLERANCE)
