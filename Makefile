@@ -17,7 +17,7 @@ env: .conda/.installed
 
 .conda/.installed: .conda/.created pyproject.toml setup.py
 	$(BIN)/python -m pip install --quiet --force-reinstall --no-deps pillow  # conda-forge builds it without AVIF.
-	$(BIN)/python -m pip install --quiet --editable '.[train,test]'
+	$(BIN)/python -m pip install --quiet --editable '.[read,train,test]'
 	touch $@
 
 test: env

@@ -11,6 +11,8 @@ __version__ = "0.2.0"
 _MODULES = {
     "InputError": "errors",
     "Detections": "detections",
+    "Page": "images",
+    "rapidocr_with": "rapidocr_adapter",
     "TextDetector": "inference.detector",
     "add_fen_lasnet_config": "config",
     "get_config": "config",

@@ -1,13 +1,13 @@
 """The one result type, from a decoder to the user."""
 
 import io
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from .errors import InputError
@@ -16,13 +16,16 @@ from .formats.annotations import LabelledImage, Region
 from .geometry.boxes import Array, Indices, bounds, boxes_to_quads, scale_boxes
 from .geometry.outlines import Curves, is_bent, no_curves, to_polygons
 from .geometry.overlap import nms
-from .images import ImageSource, Pixels, read_image
+from .images import ImageSource, Page, Pixels, name_of, read_image
 from .layout.arrange import arrange
-from .rendering import GREEN, draw_outlines, straighten, unbend
+from .rendering import GREEN, draw_outlines, fill_outlines, straighten, unbend
 
+# Masks and redaction take lower scores than a report, since a miss costs more than a false alarm.
+COVER_THRESHOLD = 0.5
+COVER_MARGIN = 0.3
 _NO_LINE = -1
 # The fields that have one item for each detection.
-_COLUMNS = ("rotated_boxes", "scores", "line_numbers", "curves", "classes")
+_COLUMNS = ("rotated_boxes", "scores", "line_numbers", "curves", "classes", "texts")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,8 @@ class Detections:
         curves: (N,): the outline of each that bends, and None for the rest.
         classes: (N,): indices into `class_names`, or 0 from a model with one class.
         directed: the model knows which way text reads, so angles cover the full circle.
+        texts: (N,): what each says, or None where it has not been read.
+        unfiltered: all that was found at any score and size, for `mask`. A slice has none.
     """
 
     rotated_boxes: Array
@@ -52,12 +57,16 @@ class Detections:
     classes: Indices = field(default_factory=lambda: np.zeros(0, np.intp))
     class_names: Sequence[str] = ()
     directed: bool = False
+    texts: NDArray[np.object_] = field(default_factory=lambda: np.full(0, None), repr=False)
+    unfiltered: "Detections | None" = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not len(self.curves):
             object.__setattr__(self, "curves", no_curves(len(self)))
         if not len(self.classes):
             object.__setattr__(self, "classes", np.zeros(len(self), np.intp))
+        if not len(self.texts):
+            object.__setattr__(self, "texts", np.full(len(self), None))
 
     @classmethod
     def unordered(
@@ -80,6 +89,8 @@ class Detections:
         firsts = np.cumsum([0, *(part.line_numbers.max(initial=-1) + 1 for part in parts[:-1])])
         lines = columns["line_numbers"]
         lines += np.repeat(firsts, [len(part) for part in parts]) * (lines != _NO_LINE)
+        unfiltered = [part.unfiltered for part in parts if part.unfiltered]
+        columns["unfiltered"] = cls.join(unfiltered) if unfiltered else None
         return replace(max(parts, key=len), **columns)
 
     def __len__(self) -> int:
@@ -87,7 +98,8 @@ class Detections:
 
     def __getitem__(self, index: Any) -> "Detections":
         chosen = np.atleast_1d(np.arange(len(self))[index])
-        return replace(self, **{name: getattr(self, name)[chosen] for name in _COLUMNS})
+        columns = {name: getattr(self, name)[chosen] for name in _COLUMNS}
+        return replace(self, unfiltered=None, **columns)
 
     def __iter__(self) -> Iterator["Detections"]:
         return (self[n : n + 1] for n in range(len(self)))
@@ -106,7 +118,8 @@ class Detections:
         for n in np.flatnonzero(is_bent(curves)):
             curves[n] = curves[n] * factors
         boxes = scale_boxes(self.rotated_boxes, factors)
-        return replace(self, rotated_boxes=boxes, curves=curves, size=size)
+        unfiltered = self.unfiltered and self.unfiltered.scaled_to(size)
+        return replace(self, rotated_boxes=boxes, curves=curves, size=size, unfiltered=unfiltered)
 
     def suppressed(self, priorities: Array, max_iou: float, max_inside: float) -> "Detections":
         """After non-maximum suppression, from the highest priority down."""
@@ -116,7 +129,13 @@ class Detections:
         """Words whose lines the model did not give are grouped by where they lie."""
         lines = self.line_numbers if (self.line_numbers != _NO_LINE).all() else None
         boxes, order, numbers = arrange(self.rotated_boxes, lines, self.directed, right_to_left)
-        return replace(replace(self, rotated_boxes=boxes)[order], line_numbers=numbers)
+        ordered = replace(self, rotated_boxes=boxes)[order]
+        return replace(ordered, line_numbers=numbers, unfiltered=self.unfiltered)
+
+    @property
+    def page(self) -> int | None:
+        """From 1, where the source is a page."""
+        return self.source.number if isinstance(self.source, Page) else None
 
     @property
     def quads(self) -> Array:
@@ -161,9 +180,32 @@ class Detections:
         draw_outlines(pixels, self.polygons, GREEN)
         return Image.fromarray(pixels)
 
+    def mask(self, margin: float = COVER_MARGIN, threshold: float = COVER_THRESHOLD) -> Pixels:
+        """(height, width): 255 on text and 0 elsewhere, as `cv2.inpaint` takes it.
+
+        Args:
+            margin: added on every side, in text heights.
+            threshold: doubtful text is covered too, down to this score. A slice covers only itself.
+        """
+        parts = [self]
+        if self.unfiltered:
+            parts.append(self.unfiltered[self.unfiltered.scores >= threshold])
+        mask = np.zeros(self.size[::-1], np.uint8)
+        for part in parts:
+            fill_outlines(mask, part.polygons, margin)
+        return mask
+
+    def redact(
+        self, margin: float = COVER_MARGIN, threshold: float = COVER_THRESHOLD
+    ) -> Image.Image:
+        """The image, black under `mask`. It carries none of the source's metadata."""
+        pixels = self._pixels()
+        if pixels.shape[1::-1] != self.size:
+            raise InputError("is not the size that these detections are for", name_of(self.source))
+        return Image.fromarray(pixels & ~self.mask(margin, threshold)[..., None])
+
     def to_labels(self) -> LabelledImage:
         """As the writers in `formats` take it."""
-        name = os.fspath(self.source) if isinstance(self.source, str | os.PathLike) else ""
         angles = self.angles.round(2)
         columns = self.scores.round(4), np.where(angles > -180, angles, 180), self.line_numbers
         regions = [
@@ -177,7 +219,10 @@ class Detections:
             regions[n].polygon = self.curves[n].round(2)
         for region, number in zip(regions, self.classes, strict=True) if self.class_names else ():
             region.category = self.class_names[number]
-        return LabelledImage(name, regions, size=self.size)
+        for region, text in zip(regions, self.texts, strict=True):
+            if text is not None:  # A record keeps its "text" even where nothing was legible.
+                region.text = region.extra["text"] = text
+        return LabelledImage(name_of(self.source) or "", regions, size=self.size, page=self.page)
 
     def to_dict(self) -> dict[str, Any]:
         """What `fen-lasnet detect` writes for this image."""

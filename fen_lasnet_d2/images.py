@@ -87,7 +87,7 @@ class Picture:
             source, page = source.source, source.number if page is None else page
         self._name = name_of(source)
         self._page, self._frame = 1 if page is None else page, 0
-        self.orientation, self.has_unread_pages = 1, False
+        self.orientation, self.has_unread_pages, self._is_pdf = 1, False, False
         with _explaining_errors(self._name):
             self._content = _rereadable(source)
             if self._page < 1:
@@ -98,9 +98,9 @@ class Picture:
                 height, width = self._decoded.shape[:2]
             _check_size(width, height)
         self.size = (height, width) if ORIENTATIONS[self.orientation][0] else (width, height)
-        self.source: ImageSource = (
-            self._content if page is None else Page(self._content, page, decoded=self._decoded)
-        )
+        self.source: ImageSource = self._content
+        if page is not None or self._is_pdf or self.has_unread_pages:
+            self.source = Page(self._content, self._page, decoded=self._decoded)
 
     def pixels(self) -> Pixels:
         """(height, width, 3) at full resolution."""
@@ -130,6 +130,7 @@ class Picture:
             return content.size
         with _opened(content) as image:
             if image is None:
+                self._is_pdf = True
                 self.has_unread_pages = not is_page_chosen and pdf.page_count(content) > 1
                 return pdf.page_size(content, self._page)
             frames = list(islice(page_frames(image), self._page if is_page_chosen else 2))

@@ -1,4 +1,4 @@
-"""Pictures made from boxes: outlines on the image, and straightened crops."""
+"""Pictures made from boxes: outlines on the image, masks and straightened crops."""
 
 from collections.abc import Iterable
 
@@ -11,6 +11,7 @@ from .images import Pixels
 
 GREEN, RED, AMBER, GREY = (0, 220, 90), (240, 40, 40), (255, 170, 0), (150, 150, 150)
 _FRACTION_BITS = 4
+_THICKEST_LINE = 32767
 
 
 def draw_outlines(pixels: Pixels, polygons: Iterable[Array], colour: tuple[int, int, int]) -> None:
@@ -21,6 +22,18 @@ def draw_outlines(pixels: Pixels, polygons: Iterable[Array], colour: tuple[int, 
     cv2.polylines(pixels, shadows, True, (0, 0, 0), width, cv2.LINE_AA, _FRACTION_BITS)
     for _ in range(2):  # One pass leaves a thin smoothed line half transparent.
         cv2.polylines(pixels, points, True, colour, width, cv2.LINE_AA, _FRACTION_BITS)
+
+
+def fill_outlines(mask: Pixels, outlines: Iterable[Array], margin: float) -> None:
+    """Set to 255, in place, each outline and `margin` of its height around it."""
+    for outline in outlines:  # One call for all would leave their overlaps empty.
+        top, bottom = edges(outline)
+        length, height = (np.hypot(*each.T) for each in (np.diff(top, axis=0), bottom - top))
+        reach = margin * min(length.sum(), height.mean())
+        points = [np.rint((outline - 0.5) * 2**_FRACTION_BITS).astype(np.int32)]
+        cv2.fillPoly(mask, points, [255], shift=_FRACTION_BITS)
+        width = int(np.clip(2 * reach + 1, 1, _THICKEST_LINE))
+        cv2.polylines(mask, points, True, [255], width, shift=_FRACTION_BITS)
 
 
 def straighten(pixels: Pixels, box: Array, margin: float) -> Pixels:

@@ -43,6 +43,14 @@ def sign(mode="RGB", ground="white", fill="black"):
     return image, [quad for line in lines for quad in line]
 
 
+def two_words(text="Market street"):
+    """A picture small enough to be detected in no time, with up to two words."""
+    image = Image.new("RGB", (288, 96), "white")
+    for index, word in enumerate(text.split()):
+        write(image, word, (20 + 140 * index, 30), 32)
+    return image
+
+
 def matches(truths, quads, min_iou=0.5):
     """For each truth, the index of a quad that overlaps it enough, or -1."""
     truths, shapes = shapely.polygons(np.array(truths)), shapely.polygons(np.array(quads))

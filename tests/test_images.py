@@ -220,7 +220,7 @@ def test_every_page_is_an_image_of_its_own(format):
 def test_a_pdf_of_one_page_has_a_page_number_and_a_scans_own_size():
     data = encoded(sign()[0], "PDF", resolution=300)
     assert list(pages(data)) == [Page(data, 1)]
-    assert Picture(Page(data, 1)).size == (640, 400)
+    assert (Picture(data).source, Picture(data).size) == (Page(data, 1), (640, 400))
 
 
 def test_previews_are_not_pages():

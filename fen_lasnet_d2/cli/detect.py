@@ -41,15 +41,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="images, PDFs, folders to search, or - to read standard input",
     )
     add("--model", default="words", help="a shipped model or a model folder (default: words)")
+    add("--level", choices=("words", "lines"), help="for a model folder that has both")
     add("--long-side", type=positive, metavar="N", help="look only at this size")
     add(
         "--short-sides", type=positive, nargs="+", default=(), metavar="N", help="merge these sizes"
     )
     add("--threshold", type=fraction, metavar="T", help="the lowest score to report")
+    add("--read", action="store_true", help="also recognise the text")
+    add("--right-to-left", action="store_true", help="the reading order of Arabic and Hebrew")
     add("--format", choices=OUTPUT_FORMATS, default="jsonl")
     add("--output", type=Path, help="a file, folder or zip (default: standard output)")
     add("--draw", type=Path, metavar="DIR", help="save each image with its boxes drawn")
     add("--crops", type=Path, metavar="DIR", help="save each word, straightened")
+    add("--redact", type=Path, metavar="DIR", help="save each image with its text covered")
+    add("--masks", type=Path, metavar="DIR", help="save a mask of each image's text")
     again = parser.add_mutually_exclusive_group()
     again.add_argument("--resume", action="store_true", help="go on with an unfinished --output")
     again.add_argument(
@@ -61,6 +66,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    folders = [
+        os.path.realpath(path) for path in (options.draw, options.redact, options.masks) if path
+    ]
+    if len(set(folders)) < len(folders):
+        options.wrong_call("--draw, --redact and --masks each need a folder of their own")
     share_one_heap()
     with closing(_join_processes()) as processes, ExitStack() as cleanup:
         return _run(options, processes, cleanup)
@@ -109,7 +119,9 @@ def _run(options: Namespace, processes: Processes, cleanup: ExitStack) -> int:
 
 def _own_paths(options: Namespace) -> list[Path]:
     """Where only this job writes. A folder of labels may be the folder of images too."""
-    paths = [folder for folder in (options.draw, options.crops) if folder]
+    paths = [
+        folder for folder in (options.draw, options.crops, options.redact, options.masks) if folder
+    ]
     if options.output and not is_folder(options.output, options.format):
         paths.append(options.output)
     return paths
@@ -123,9 +135,12 @@ def _load_detector(options: Namespace, processes: Processes, inputs: Inputs) -> 
     return TextDetector(
         options.model,
         processes.device(options.device),
+        level=options.level,
         threshold=options.threshold,
         long_side=options.long_side,
         short_sides=options.short_sides,
+        read=options.read,
+        right_to_left=options.right_to_left,
         threads=threads,
         streams=_streams(threads) if several else 1,
         precision=options.precision,
@@ -137,9 +152,12 @@ def _settings(options: Namespace, detector: TextDetector) -> dict[str, Any]:
     model = "".join(file_checksum(detector.folder / name) for name in (SETTINGS, WEIGHTS))
     return {
         "--model": f"checksum {checksum(model.encode())}",
+        "--level": getattr(detector.decoder, "level", "none"),
         "--threshold": detector.search.threshold,
         "--long-side": options.long_side or "none",
         "--short-sides": list(options.short_sides) or "none",
+        "--read": "on" if options.read else "off",
+        "--right-to-left": "on" if options.right_to_left else "off",
     }
 
 
@@ -152,7 +170,7 @@ class _Worker:
 
     def __call__(self, item: Input) -> LabelledImage:
         try:
-            return replace(self._detect(item).to_labels(), name=item.name, page=item.page)
+            return replace(self._detect(item).to_labels(), name=item.name)
         except InputError as error:
             cause = error.cause
         except OSError as error:
@@ -170,6 +188,10 @@ class _Worker:
         name = page_name(name, item.page)
         if options.draw:
             save_drawing(options.draw / name, np.asarray(found.draw()), path)
+        if options.redact:
+            save_drawing(options.redact / name, np.asarray(found.redact()), path, "redaction")
+        if options.masks:
+            save_drawing(options.masks / name, found.mask(), path, "mask")
         if self._crops:
             self._crops.save(name.removesuffix(".png") if item.page else name, found.crops())
         return found

@@ -1,23 +1,27 @@
 """`TextDetector`: from an image to its text, in one call."""
 
 import os
+import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar, overload
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from ..decoders import Candidates
+from ..decoders import Candidates, Decoder
 from ..detections import Detections
 from ..errors import InputError, needing_detectron2
-from ..images import ImageSource, Picture, Pixels
+from ..geometry.boxes import Array
+from ..images import ImageSource, Picture, Pixels, is_image_source, name_of, pages, read_image
 from ..zoo.folder import FLOAT_GRAPH, INT8_GRAPH, SETTINGS, locate
 from ..zoo.integrity import verify
-from ..zoo.settings import ModelSettings
+from ..zoo.settings import ModelSettings, SearchSettings
+from .reader import TextReader
 from .runtime import Network, has_fast_int8
 from .search import find_text
 
@@ -40,6 +44,8 @@ class TextDetector:
         threshold: float | None = None,
         long_side: int | None = None,
         short_sides: Sequence[int] = (),
+        read: bool = False,
+        right_to_left: bool = False,
         threads: int = 0,
         streams: int = 1,
         precision: str = "auto",
@@ -52,6 +58,8 @@ class TextDetector:
             threshold: the lowest score to report. The default is the model's own.
             long_side: resize every image to this, rather than choose sizes to suit it.
             short_sides: look at each of these sizes, and merge what is found.
+            read: also recognise each detection's text. It needs the `read` extra.
+            right_to_left: the reading order of Arabic and Hebrew.
             threads: how many cores the network uses on "cpu"; 0 for all.
             streams: how many images share those cores at once. More than 1 does more images a
                 second, and each one more slowly; 0 is one for each core.
@@ -73,28 +81,54 @@ class TextDetector:
         if long_side is not None or short_sides:
             given |= {"long_side": long_side or 0, "short_sides": short_sides}
         self.search = replace(settings.search, **given)
-        self._network = self._load()
+        self.read, self.right_to_left = read, right_to_left
+        self._load()
 
     @overload
-    def __call__(self, images: ImageSource) -> Detections: ...
+    def __call__(self, images: ImageSource, *, threshold: float | None = None) -> Detections: ...
     @overload
-    def __call__(self, images: list[Any] | tuple[Any, ...]) -> list[Detections]: ...
-    def __call__(self, images: Any) -> Detections | list[Detections]:
-        """A path, bytes, a PIL image or an RGB array gives `Detections`; a list gives a list.
+    def __call__(
+        self, images: list[Any] | tuple[Any, ...], *, threshold: float | None = None
+    ) -> list[Detections]: ...
+    def __call__(
+        self, images: Any, *, threshold: float | None = None
+    ) -> Detections | list[Detections]:
+        """One image or `Page` gives `Detections`, and a list gives a list.
+
+        A file with several pages gives its first, with a warning: `each` gives them all.
+
+        Args:
+            threshold: in place of the detector's own, for this call.
 
         Raises:
             InputError: for an image that cannot be read, naming the file and the cause.
         """
+        detect = partial(self._detect, self._search_at(threshold))
         if isinstance(images, list | tuple):
-            return list(self.in_parallel(self._detect, images))
-        return self._detect(images)
+            return list(self.in_parallel(detect, images))
+        if isinstance(images, Iterable) and not is_image_source(images):
+            kind = type(images).__name__
+            raise InputError(f"expected an image or a list; `detector.each` takes this {kind}")
+        return detect(images)
+
+    def each(
+        self, images: ImageSource | Iterable[ImageSource], *, threshold: float | None = None
+    ) -> Iterator[Detections]:
+        """Lazily and in order, the text on every page of one file, or of any iterable of images.
+
+        Raises:
+            InputError: on reaching an image that cannot be read.
+        """
+        return self.in_parallel(
+            partial(self._detect, self._search_at(threshold)), _every_page(images)
+        )
 
     def in_parallel(self, work: Callable[[T], U], items: Iterable[T]) -> Generator[U, None, None]:
         """`map(work, items)`, lazily and in order, on enough threads to keep the network busy."""
         pool, running = ThreadPoolExecutor(self._workers), deque[Future[U]]()
         try:
-            for item in items:
-                running.append(pool.submit(work, item))
+            for future in _submitted(pool, work, items):
+                running.append(future)
                 while running and (len(running) > 4 * self._workers or running[0].done()):
                     yield running.popleft().result()
             while running:
@@ -103,17 +137,37 @@ class TextDetector:
             pool.shutdown(cancel_futures=True)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_network"}
+        return {
+            key: value for key, value in vars(self).items() if key not in ("_network", "_reader")
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._network = self._load()
+        self._load()
 
-    def _detect(self, source: ImageSource) -> Detections:
-        found = find_text(Picture(source), self._network, self.decoder, self.search)
-        return replace(found.in_reading_order(), source=source)
+    def _search_at(self, threshold: float | None) -> SearchSettings:
+        return self.search if threshold is None else replace(self.search, threshold=threshold)
 
-    def _load(self) -> Callable[[Pixels], Candidates]:
+    def _detect(self, search: SearchSettings, source: ImageSource) -> Detections:
+        picture, decoder = Picture(source), _RecordingDecoder(inner=self.decoder)
+        if picture.has_unread_pages:
+            cause = "has several pages, and this call reads the first; `detector.each` reads all"
+            warnings.warn(f"{name_of(source) or 'the file'} {cause}", stacklevel=3)
+        found = find_text(picture, self._network, decoder, search)
+        found = replace(
+            found.in_reading_order(self.right_to_left),
+            source=picture.source,
+            unfiltered=decoder.everything(picture.size),
+        )
+        return (
+            replace(found, texts=np.array(self._reader(found), object)) if self._reader else found
+        )
+
+    def _load(self) -> None:
+        self._reader = TextReader(self.threads) if self.read else None
+        self._network = self._load_network()
+
+    def _load_network(self) -> Callable[[Pixels], Candidates]:
         # Once it has seen a block this large freed, glibc reuses memory from one image to the
         # next. Otherwise it hands each image's buffers back, and faults their pages in again.
         np.empty(30 * 2**20, np.uint8)
@@ -141,3 +195,43 @@ class TextDetector:
             cause = f"describes another model than the graph, whose output is {output.shape}"
             raise InputError(cause, self.folder / SETTINGS)
         return self.decoder.select(output)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RecordingDecoder(Decoder):
+    """Keeps what is found at each size, before the threshold and NMS thin it out."""
+
+    inner: Decoder
+    decoded: list[Detections] = field(default_factory=list)
+
+    def select(self, output: Array) -> Candidates:
+        return self.inner.select(output)
+
+    def decode(self, candidates: Candidates, size: tuple[int, int]) -> Detections:
+        self.decoded.append(self.inner.decode(candidates, size))
+        return self.decoded[-1]
+
+    def everything(self, size: tuple[int, int]) -> Detections | None:
+        parts = [part.scaled_to(size) for part in self.decoded]
+        return Detections.join(parts) if parts else None
+
+
+def _every_page(images: Any) -> Iterator[ImageSource]:
+    is_several = isinstance(images, Iterable) and not is_image_source(images)
+    for image in images if is_several else [images]:
+        for page in pages(image):
+            # A video's reader may fill the same buffer with the next frame.
+            yield read_image(page).copy() if isinstance(page, np.ndarray | Image.Image) else page
+
+
+def _submitted(
+    pool: ThreadPoolExecutor, work: Callable[[T], U], items: Iterable[T]
+) -> Iterator[Future[U]]:
+    """An error from `items` takes its turn, after the results of those before it."""
+    try:
+        for item in items:
+            yield pool.submit(work, item)
+    except Exception as error:
+        failure = Future[U]()
+        failure.set_exception(error)
+        yield failure

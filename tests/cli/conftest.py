@@ -1,8 +1,7 @@
 import functools
 
 import pytest
-from helpers import write
-from PIL import Image
+from helpers import two_words
 
 from fen_lasnet_d2 import TextDetector
 
@@ -22,11 +21,7 @@ def save(tmp_path):
     """Saves a small picture for each text, as the pages of one file."""
 
     def run(name, *texts):
-        pages = []
-        for text in texts or ["Market street"]:
-            pages.append(Image.new("RGB", (288, 96), "white"))
-            for index, word in enumerate(text.split()):
-                write(pages[-1], word, (20 + 140 * index, 30), 32)
+        pages = [two_words(text) for text in texts] or [two_words()]
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         pages[0].save(path, **({"save_all": True, "append_images": pages[1:]} if pages[1:] else {}))

@@ -95,7 +95,8 @@ def test_without_a_manifest_a_persons_file_is_told_by_its_form(detect, save, for
 
 
 @pytest.mark.parametrize(
-    "other", [("--threshold", "0.1"), ("--model", "lines"), ("--long-side", "64")]
+    "other",
+    [("--threshold", "0.1"), ("--model", "lines"), ("--long-side", "64"), ("--right-to-left",)],
 )
 def test_results_of_other_settings_are_not_mixed(detect, save, other):
     save("in/a.png")
