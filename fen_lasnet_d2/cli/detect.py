@@ -42,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--model", default="words", help="a shipped model or a model folder (default: words)")
     add("--level", choices=("words", "lines"), help="for a model folder that has both")
-    add("--long-side", type=positive, metavar="N", help="look only at this size")
+    add("--long-side", type=positive, metavar="N", help="resize every image to this")
     add(
         "--short-sides", type=positive, nargs="+", default=(), metavar="N", help="merge these sizes"
     )

@@ -23,10 +23,10 @@ class Manifest:
     """
 
     def __init__(self, output: Path, is_folder: bool) -> None:
+        (output if is_folder else output.parent).mkdir(parents=True, exist_ok=True)
         real = Path(os.path.realpath(output))
         self._path = real / _SUFFIX if is_folder else real.with_name(f".{real.name}{_SUFFIX}")
         self.folder = self._path.parent
-        self.folder.mkdir(parents=True, exist_ok=True)
         self._file = open(self._path, "a+b")  # noqa: SIM115
         self._file.seek(0)
         if not try_lock(self._file):
