@@ -14,7 +14,7 @@ from .errors import InputError
 from .formats import jsonl
 from .formats.annotations import LabelledImage, Region
 from .geometry.boxes import Array, Indices, bounds, boxes_to_quads, scale_boxes
-from .geometry.outlines import Curves, is_bent, no_curves, to_polygons
+from .geometry.outlines import Curves, edges, is_bent, no_curves, to_polygons
 from .geometry.overlap import nms
 from .images import ImageSource, Page, Pixels, name_of, read_image
 from .layout.arrange import arrange
@@ -112,14 +112,17 @@ class Detections:
 
     def scaled_to(self, size: tuple[int, int]) -> "Detections":
         """For the same image at this width and height."""
-        if size == self.size:
-            return self
-        factors, curves = np.divide(size, self.size), self.curves.copy()
+        scaled = self.mapped(np.divide(size, self.size), np.zeros(2), size)
+        return replace(scaled, unfiltered=self.unfiltered and self.unfiltered.scaled_to(size))
+
+    def mapped(self, factors: Array, offsets: Array, size: tuple[int, int]) -> "Detections":
+        """Scaled and then moved, by an x and y for all or for each, into an image of this size."""
+        factors, offsets = (np.broadcast_to(each, (len(self), 2)) for each in (factors, offsets))
+        boxes, curves = scale_boxes(self.rotated_boxes, factors[:, None]), self.curves.copy()
+        boxes[:, :2] += offsets
         for n in np.flatnonzero(is_bent(curves)):
-            curves[n] = curves[n] * factors
-        boxes = scale_boxes(self.rotated_boxes, factors)
-        unfiltered = self.unfiltered and self.unfiltered.scaled_to(size)
-        return replace(self, rotated_boxes=boxes, curves=curves, size=size, unfiltered=unfiltered)
+            curves[n] = curves[n] * factors[n] + offsets[n]
+        return replace(self, rotated_boxes=boxes, curves=curves, size=size)
 
     def suppressed(self, priorities: Array, max_iou: float, max_inside: float) -> "Detections":
         """After non-maximum suppression, from the highest priority down."""
@@ -154,6 +157,14 @@ class Detections:
         for n in np.flatnonzero(is_bent(self.curves)):
             upright[n] = bounds(self.curves[n][None])[0]
         return np.clip(upright, 0, self.size * 2)
+
+    @property
+    def heights(self) -> Array:
+        """(N,): each box's short side; where the text bends, the mean width of its outline."""
+        heights = self.rotated_boxes[:, 2:4].min(axis=1)
+        for n in np.flatnonzero(is_bent(self.curves)):
+            heights[n] = np.hypot(*np.subtract(*edges(self.curves[n])).T).mean()
+        return heights
 
     @property
     def angles(self) -> Array:

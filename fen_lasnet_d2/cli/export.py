@@ -27,9 +27,9 @@ def run(options: Namespace) -> int:
         raise InputError("no such checkpoint", checkpoint)
     images = []
     for item in Inputs(options.calibrate) if options.calibrate else ():
-        if isinstance(item, InputError):
-            raise item
-        images.append(Path(item))
+        if item.error:
+            raise InputError(item.error, item.name)
+        images.append(item.source)
     with needing_detectron2("export"):
         from ..config import get_config
         from ..export.folder import export_model

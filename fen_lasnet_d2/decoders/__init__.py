@@ -1,11 +1,11 @@
 """One decoder for each architecture: its settings, and its outputs made into detections."""
 
 from ..errors import InputError
-from .base import DECODERS, Candidates, Decoder
+from .base import DECODERS, Candidates, Decoder, TextSizes
 from .fen import FENDecoder
 from .lasnet import LASNetDecoder
 
-__all__ = ["Candidates", "Decoder", "FENDecoder", "LASNetDecoder", "find_decoder"]
+__all__ = ["Candidates", "Decoder", "FENDecoder", "LASNetDecoder", "TextSizes", "find_decoder"]
 
 _ENTRY_POINTS = "fen_lasnet_d2.decoders"
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..detections import Detections
 from ..errors import InputError
-from ..geometry.boxes import Array, Mask
+from ..geometry.boxes import Array, Mask, box_bounds
 
 DECODERS: dict[str, type["Decoder"]] = {}
 # How far an exported graph may stray from PyTorch.
@@ -31,6 +31,13 @@ class Candidates(NamedTuple):
 
     def take(self, wanted: Mask) -> "Candidates":
         return Candidates(self.points[wanted], self.values[wanted])
+
+
+class TextSizes(NamedTuple):
+    """Where there seems to be text, legible or not, and how tall it is."""
+
+    bounds: Array  # (N, 4): left, top, right and bottom
+    heights: Array  # (N,)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +75,10 @@ class Decoder(ABC):
     @abstractmethod
     def decode(self, candidates: Candidates, size: tuple[int, int]) -> Detections:
         """The text in a picture of this width and height, in any order."""
+
+    def text_sizes(self, candidates: Candidates, found: Detections) -> TextSizes:
+        """What guides the choice of scales. `found` is what `decode` gave, at every score."""
+        return TextSizes(box_bounds(found.rotated_boxes), found.heights)
 
     def at_level(self, level: str) -> Self:
         raise InputError(f"this model has one level, so {level!r} cannot be chosen")

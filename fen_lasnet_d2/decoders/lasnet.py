@@ -10,11 +10,14 @@ import numpy as np
 from ..detections import Detections
 from ..errors import InputError
 from ..geometry.boxes import Array, Indices
-from .base import Candidates, Decoder
-from .channels import DISTANCE_UNIT, MAX_LOG_DISTANCE, Channels
+from .base import Candidates, Decoder, TextSizes
+from .channels import DISTANCE_UNIT, HEIGHT_UNIT, MAX_LOG_DISTANCE, Channels
 from .direction import face_the_text, follow_lines, text_axes
 from .grouping import Decoding, Groups, group_locations
 from .lafs import Locations
+
+# The logit from which the map of sizes marks text.
+_LIKELY_TEXT = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,9 +53,12 @@ class LASNetDecoder(Decoder):
 
     def worth_selecting(self, maps: Any) -> Any:
         """A mask of the locations in (..., channels) maps, for NumPy or PyTorch."""
-        first, last = (maps[..., self.channels.boxes[n].start] for n in (0, -1))
-        wanted = first > self.decoding.least_logit
-        return wanted | (last > self.decoding.least_logit) if self.levels else wanted
+        wanted = maps[..., 0] > self.decoding.least_logit
+        if not self.levels:
+            return wanted
+        wanted |= maps[..., self.channels.boxes[1].start] > self.decoding.least_logit
+        wanted[..., ::2] |= maps[..., ::2, self.channels.size.start] > _LIKELY_TEXT
+        return wanted
 
     def fits(self, output: Array, tile: Sequence[int]) -> bool:
         return output.shape == (tile[0] / self.stride, tile[1] / self.stride, self.channels.count)
@@ -75,6 +81,14 @@ class LASNetDecoder(Decoder):
         lines, line_groups = self._level(candidates, size, 1)
         axes = groups.means(candidates.values[:, self.channels.heading][:, :2])
         return follow_lines(found, lines, _lines_of(groups, line_groups), axes)
+
+    def text_sizes(self, candidates: Candidates, found: Detections) -> TextSizes:
+        if not self.levels:
+            return super().text_sizes(candidates, found)
+        logits, log_heights = candidates.values[:, self.channels.size].T
+        marked = logits > _LIKELY_TEXT
+        points, heights = candidates.points[marked], HEIGHT_UNIT * np.exp(log_heights[marked])
+        return TextSizes(np.hstack([points - self.stride, points + self.stride]), heights)
 
     def locations(self, points: Array, raw: Array, size: tuple[int, int]) -> Locations:
         """One level's (N, 11) values in a picture of this size, as pixels and probabilities."""

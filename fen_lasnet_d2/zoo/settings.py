@@ -23,8 +23,11 @@ class SearchSettings:
         threshold: the lowest score that is reported.
         long_side: use only this size; with `short_sides`, no larger one.
         short_sides: the multi-scale test: use each of these sizes, and merge by NMS.
-        first_side: the short side of a photo's first pass, when neither size is given.
+        first_side: the short side of the first pass, when neither size is given.
         zoom: the most that a picture is enlarged to reach `first_side`.
+        text_heights: in the network's pixels: the least that it finds well, the height that
+            smaller text is enlarged to, and the most that it finds well.
+            With none, the whole picture is searched at sizes chosen by rule.
     """
 
     threshold: float = 0.8
@@ -32,6 +35,7 @@ class SearchSettings:
     short_sides: Sequence[int] = ()
     first_side: int = 800
     zoom: float = 1.25
+    text_heights: Sequence[float] = ()
 
     def __post_init__(self) -> None:
         if not 0 <= self.threshold <= 1:
@@ -42,6 +46,11 @@ class SearchSettings:
             raise InputError(f"short sides are from 1 to {MAX_LONG_SIDE}, not {self.short_sides}")
         if not (32 <= self.first_side <= MAX_LONG_SIDE and 0.1 <= self.zoom <= 8):
             raise InputError(f"first_side is from 32 to {MAX_LONG_SIDE}, and zoom from 0.1 to 8")
+        heights = list(self.text_heights)
+        if heights and not (
+            len(heights) == 3 and 1 <= heights[0] <= heights[1] <= heights[2] >= 16
+        ):
+            raise InputError(f"text_heights are three that rise, to 16 or more; not {heights}")
 
 
 @dataclass(frozen=True)

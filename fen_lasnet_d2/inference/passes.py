@@ -1,0 +1,83 @@
+"""One pass of the network over a sheet, and joining what several passes found."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..decoders import Candidates, Decoder
+from ..detections import Detections
+from ..geometry.boxes import Array, Mask, box_bounds
+from ..images import Picture, Pixels
+from .packing import Sheet
+from .tiling import scan
+
+_MOST_ZOOM = 3.0
+# Enlarging stops here, or at the picture's own size if that is more.
+_MOST_ZOOMED_PIXELS = 20_000_000
+# Of two passes' boxes, the one that was seen nearer to this height has the edge.
+_IDEAL_HEIGHT = 48
+
+
+class Pass(NamedTuple):
+    """What one pass found."""
+
+    found: Detections  # in the picture's pixels
+    scales: Array  # (N,): at which each was seen
+    is_cut: Mask  # (N,): it reaches an edge of its region that is not the picture's
+
+    @property
+    def heights(self) -> Array:
+        """As the network saw them."""
+        return self.found.heights * self.scales
+
+    def take(self, wanted: Mask) -> "Pass":
+        return Pass(self.found[wanted], self.scales[wanted], self.is_cut[wanted])
+
+    def above(self, threshold: float) -> "Pass":
+        return self.take(self.found.scores >= threshold)
+
+
+@dataclass(frozen=True)
+class Passes:
+    """Runs a model over parts of one picture."""
+
+    picture: Picture
+    network: Callable[[Pixels], Candidates]
+    decoder: Decoder
+
+    @property
+    def largest_scale(self) -> float:
+        return min(_MOST_ZOOM, max((_MOST_ZOOMED_PIXELS / np.prod(self.picture.size)) ** 0.5, 1))
+
+    def over_whole(self, scale: float) -> Pass:
+        sheet = Sheet.of_whole(self.picture, scale)
+        return self.in_picture(sheet, self.on_sheet(sheet)[1])
+
+    def on_sheet(self, sheet: Sheet) -> tuple[Candidates | None, Detections]:
+        """In the sheet's pixels. A blank sheet has no candidates."""
+        if (candidates := scan(sheet.pixels, self.network)) is None:
+            return None, Detections.empty(sheet.size)
+        return candidates, self.decoder.decode(candidates, sheet.size)
+
+    def in_picture(self, sheet: Sheet, found: Detections) -> Pass:
+        slots = sheet.slots_of(found.rotated_boxes[:, :2])
+        found, slots = found[slots >= 0], slots[slots >= 0]
+        margins = (box_bounds(found.rotated_boxes) - sheet.slots[slots]) * (1, 1, -1, -1)
+        is_inner = np.abs(sheet.sources - (0, 0, *self.picture.size))[slots] > 0.5
+        scales = sheet.scales[slots]
+        offsets = sheet.sources[slots, :2] - sheet.slots[slots, :2] / scales
+        found = found.mapped(1 / scales, offsets, self.picture.size)
+        return Pass(found, scales[:, 1], (is_inner & (margins < 2)).any(axis=1))
+
+
+def merge(passes: Sequence[Pass]) -> Detections:
+    """NMS across passes, in which whole text that was seen at a good size wins."""
+    found = Detections.join([each.found for each in passes])
+    if sum(len(each.found) > 0 for each in passes) < 2:
+        return found
+    heights = np.concatenate([each.heights for each in passes])
+    is_cut = np.concatenate([each.is_cut for each in passes])
+    misfit = np.abs(np.log2(np.maximum(heights, 1) / _IDEAL_HEIGHT))
+    return found.suppressed(found.scores - 0.1 * misfit - is_cut, max_iou=0.3, max_inside=0.6)
