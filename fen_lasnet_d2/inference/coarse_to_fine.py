@@ -24,7 +24,7 @@ def search_coarse_to_fine(passes: Passes, search: SearchSettings) -> Detections:
     for number in range(1, _MOST_PASSES + 1):
         candidates, found = passes.on_sheet(sheet)
         sure = found[found.scores >= search.threshold]
-        finer.append(passes.in_picture(sheet, sure))
+        finer.append(passes.in_picture(sheet, found).above(search.threshold))
         if candidates is None or number == _MOST_PASSES:
             break
         text = passes.decoder.text_sizes(candidates, found)

@@ -149,16 +149,12 @@ class TextDetector:
         return self.search if threshold is None else replace(self.search, threshold=threshold)
 
     def _detect(self, search: SearchSettings, source: ImageSource) -> Detections:
-        picture, decoder = Picture(source), _RecordingDecoder(inner=self.decoder)
+        picture = Picture(source)
         if picture.has_unread_pages:
             cause = "has several pages, and this call reads the first; `detector.each` reads all"
             warnings.warn(f"{name_of(source) or 'the file'} {cause}", stacklevel=3)
-        found = find_text(picture, self._network, decoder, search)
-        found = replace(
-            found.in_reading_order(self.right_to_left),
-            source=picture.source,
-            unfiltered=decoder.everything(picture.size),
-        )
+        found = find_text(picture, self._network, self.decoder, search)
+        found = replace(found.in_reading_order(self.right_to_left), source=picture.source)
         return (
             replace(found, texts=np.array(self._reader(found), object)) if self._reader else found
         )
@@ -195,25 +191,6 @@ class TextDetector:
             cause = f"describes another model than the graph, whose output is {output.shape}"
             raise InputError(cause, self.folder / SETTINGS)
         return self.decoder.select(output)
-
-
-@dataclass(frozen=True, kw_only=True)
-class _RecordingDecoder(Decoder):
-    """Keeps what is found at each size, before the threshold and NMS thin it out."""
-
-    inner: Decoder
-    decoded: list[Detections] = field(default_factory=list)
-
-    def select(self, output: Array) -> Candidates:
-        return self.inner.select(output)
-
-    def decode(self, candidates: Candidates, size: tuple[int, int]) -> Detections:
-        self.decoded.append(self.inner.decode(candidates, size))
-        return self.decoded[-1]
-
-    def everything(self, size: tuple[int, int]) -> Detections | None:
-        parts = [part.scaled_to(size) for part in self.decoded]
-        return Detections.join(parts) if parts else None
 
 
 def _every_page(images: Any) -> Iterator[ImageSource]:

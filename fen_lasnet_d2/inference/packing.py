@@ -11,6 +11,9 @@ from .regions import Regions, are_within
 from .tiling import PADDING, SIZE_MULTIPLE
 
 _GAP = 8
+# The runtime compiles kernels for each new shape, which takes as long as a small sheet's pass.
+# So sheets come in few shapes: multiples of these, across and down.
+_WIDTH_STEP, _HEIGHT_STEP = 160, 64
 
 
 class Sheet(NamedTuple):
@@ -34,7 +37,7 @@ class Sheet(NamedTuple):
         sources = cuts / factors
         sizes = np.ceil((sources[:, 2:] - sources[:, :2]) * regions.scales[:, None]).astype(int)
         places = pack(sizes)
-        pixels = np.full((*(places + sizes).max(axis=0)[::-1], 3), PADDING, np.uint8)
+        pixels = np.full((*_sheet_size(places + sizes)[::-1], 3), PADDING, np.uint8)
         for (left, top, right, bottom), (x, y), (width, height) in zip(
             cuts.tolist(), places.tolist(), sizes.tolist(), strict=True
         ):
@@ -60,13 +63,15 @@ class Sheet(NamedTuple):
 def pack(sizes: Indices) -> Indices:
     """The top-left corner for each of (N, 2) widths and heights, on a sheet of small area."""
     spaced = sizes + _GAP
-    square = math.sqrt(spaced.prod(axis=1).sum())
-    widths = {int(max(square * factor, spaced[:, 0].max())) for factor in (0.7, 1, 1.2, 1.5, 2.2)}
+    narrowest = max(math.ceil(sizes[:, 0].max() / _WIDTH_STEP), 2)
+    widths = (_WIDTH_STEP * count + _GAP for count in (narrowest, narrowest + 2))
+    options = (_pack_within(spaced.tolist(), width) for width in widths)
+    return min(options, key=lambda places: _sheet_size(places + sizes).prod())
 
-    def area(places: Indices) -> int:
-        return int(np.prod(-((places + sizes).max(axis=0) // -SIZE_MULTIPLE)))
 
-    return min((_pack_within(spaced.tolist(), width) for width in sorted(widths)), key=area)
+def _sheet_size(far_corners: Indices) -> Indices:
+    steps = np.array([_WIDTH_STEP, _HEIGHT_STEP])
+    return -(far_corners.max(axis=0) // -steps) * steps
 
 
 def _pack_within(sizes: list[list[int]], width: int) -> Indices:

@@ -1,7 +1,7 @@
 """One pass of the network over a sheet, and joining what several passes found."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -41,11 +41,12 @@ class Pass(NamedTuple):
 
 @dataclass(frozen=True)
 class Passes:
-    """Runs a model over parts of one picture."""
+    """Runs a model over parts of one picture, and keeps all that it has `seen`, at any score."""
 
     picture: Picture
     network: Callable[[Pixels], Candidates]
     decoder: Decoder
+    seen: list[Detections] = field(default_factory=list)
 
     @property
     def largest_scale(self) -> float:
@@ -69,6 +70,7 @@ class Passes:
         scales = sheet.scales[slots]
         offsets = sheet.sources[slots, :2] - sheet.slots[slots, :2] / scales
         found = found.mapped(1 / scales, offsets, self.picture.size)
+        self.seen.append(found)
         return Pass(found, scales[:, 1], (is_inner & (margins < 2)).any(axis=1))
 
 

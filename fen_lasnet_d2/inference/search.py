@@ -38,7 +38,7 @@ def find_text(
     inside = ((boxes[:, :2] > 0) & (boxes[:, :2] < picture.size) & (boxes[:, 2:4] >= 1)).all(axis=1)
     found, boxes = found[inside], boxes[inside]
     trimmed = np.where(is_bent(found.curves)[:, None], boxes, trim_boxes(boxes, picture.size))
-    return replace(found, rotated_boxes=trimmed)
+    return replace(found, rotated_boxes=trimmed, unfiltered=Detections.join(passes.seen))
 
 
 def _at_given_sizes(passes: Passes, search: SearchSettings) -> Detections:
