@@ -3,6 +3,9 @@
 import argparse
 import asyncio
 import os
+import re
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -14,6 +17,8 @@ HERE = Path(__file__).parent
 FILES = {"cpu": HERE.parent / "environment.yml", "cuda": HERE / "environment-cuda.yml"}
 # The CUDA build runs on any driver of its major version, or a later one.
 BUILD_CUDA, OLDEST_DRIVER = "12.9", 12
+# Its cuDNN has no kernels for cards of a lower compute capability.
+OLDEST_CARD = 7.5
 
 
 def this_machine() -> list[rattler.GenericVirtualPackage]:
@@ -26,6 +31,15 @@ def driver_of(machine: list[rattler.GenericVirtualPackage]) -> int:
     """The major CUDA version of the NVIDIA driver, or 0 without one."""
     versions = [str(each.version) for each in machine if each.name.normalized == "__cuda"]
     return int(versions[0].split(".")[0]) if versions else 0
+
+
+def newest_card() -> float:
+    """The highest compute capability here. Where nothing says, the driver is trusted."""
+    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    if not shutil.which(query[0]):
+        return OLDEST_CARD
+    answer = subprocess.run(query, capture_output=True, text=True).stdout
+    return max(map(float, re.findall(r"\d+\.\d+", answer)), default=OLDEST_CARD)
 
 
 async def solve(
@@ -44,7 +58,9 @@ async def choose(forced: str | None) -> tuple[str, list[rattler.RepoDataRecord]]
         machine = this_machine()
     if forced:
         return forced, await solve(forced, machine)
-    if driver >= OLDEST_DRIVER:
+    if driver and (card := newest_card()) < OLDEST_CARD:
+        warn(f"the GPU has compute capability {card}, and {OLDEST_CARD} is needed.")
+    elif driver >= OLDEST_DRIVER:
         try:
             return "cuda", await solve("cuda", machine)
         except SolverError as error:

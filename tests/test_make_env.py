@@ -21,7 +21,10 @@ class SolverError(Exception):
 def create(monkeypatch, tmp_path):
     """Builds for a machine with this driver, and gives the stamp and the Detectron2 installed."""
 
-    def run(driver, forced=None, builds=("cpu", "cuda")):
+    def run(driver, forced=None, builds=("cpu", "cuda"), card="9.0"):
+        monkeypatch.setattr(shutil, "which", lambda name: name)
+        monkeypatch.setattr(subprocess, "run", lambda *_, **__: SimpleNamespace(stdout=card))
+
         def detect(overrides):
             version = os.environ["CONDA_OVERRIDE_CUDA"] or driver
             cuda = SimpleNamespace(name=SimpleNamespace(normalized="__cuda"), version=version)
@@ -59,6 +62,11 @@ def create(monkeypatch, tmp_path):
 def test_the_build_follows_the_driver_unless_forced(create, capsys, driver, forced, build, warned):
     assert create(driver, forced) == (build, build)
     assert ("warning" in capsys.readouterr().err) == warned
+
+
+def test_an_old_card_gets_the_cpu_build(create, capsys):
+    assert create("12.9", card="6.1\n") == ("cpu", "cpu")
+    assert "compute capability 6.1" in capsys.readouterr().err
 
 
 def test_a_missing_cuda_build_is_a_warning_or_when_forced_an_error(create, capsys):

@@ -49,7 +49,7 @@ DATASETS:
      corpus_backgrounds_train, corpus_signs_train, corpus_pages_train, corpus_crops_train]
   TRAIN_SHARES: [22, 14, 7, 2.5, 3, 1, 8, 10, 5, 1.5, 3, 10, 11, 2]
   TEST: [icdar2015_val]
-DATALOADER: {NUM_WORKERS: 0, CACHE_GIB: 5.0}
+DATALOADER: {NUM_WORKERS: 0, CACHE_GIB: 7.0}
 SOLVER:
   OPTIMIZER: Muon
   BASE_LR: 0.0008

@@ -91,8 +91,9 @@ def _what_to_round(graph: onnx.GraphProto) -> tuple[set[str], set[str]]:
     results |= {
         name for node in nodes("Concat") if node.output[0] in results for name in node.input
     }
+    results |= {node.input[0] for node in nodes("Resize") if node.output[0] in results}
     rounded = [node for node in nodes("Conv") if node.output[0] not in results]
-    maps = {node.input[0] for node in rounded + nodes("Resize")}
+    maps = {node.input[0] for node in rounded + nodes("Resize")} - results
 
     # The runtime enlarges a map in float32, at four times the memory, to add it to a float one.
     enlarged, products = ({node.output[0] for node in nodes(kind)} for kind in ("Resize", "Mul"))

@@ -5,7 +5,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar, overload
 
@@ -13,10 +13,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from ..decoders import Candidates, Decoder
+from ..decoders import Candidates
 from ..detections import Detections
 from ..errors import InputError, needing_detectron2
-from ..geometry.boxes import Array
 from ..images import ImageSource, Picture, Pixels, is_image_source, name_of, pages, read_image
 from ..zoo.folder import FLOAT_GRAPH, INT8_GRAPH, SETTINGS, locate
 from ..zoo.integrity import verify

@@ -8,7 +8,7 @@ import numpy as np
 from ..geometry.boxes import Array, Indices
 from ..images import Picture, Pixels, resize
 from .regions import Regions, are_within
-from .tiling import PADDING, SIZE_MULTIPLE
+from .tiling import PADDING
 
 _GAP = 8
 # The runtime compiles kernels for each new shape, which takes as long as a small sheet's pass.

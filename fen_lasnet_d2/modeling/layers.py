@@ -35,6 +35,10 @@ class ConvBlock(nn.Sequential):
         return relu(folded(conv, norm, input) if can_fold(conv, norm) else norm(conv(input)))
 
 
+class Classifier(nn.Sequential):
+    """The layers that tell classes apart. They mostly start afresh on a trained network."""
+
+
 def can_fold(conv: nn.Module, norm: nn.Module) -> bool:
     """Whether the convolution trains under a norm that keeps its running statistics."""
     is_frozen = isinstance(norm, nn.BatchNorm2d) and not norm.training

@@ -16,9 +16,11 @@ from torch import Tensor, nn
 
 from ..config.stock_keys import refuse_changes
 from ..errors import InputError
-from ..modeling.layers import Predictor
+from ..modeling.layers import Classifier, Predictor
 from .muon import Muon
 
+# At the rate that suits trained layers, new ones would take thousands of steps.
+_LEAST_CLASSIFIER_RATE = 0.003
 _NORMS = nn.modules.batchnorm._NormBase, nn.GroupNorm, nn.LayerNorm
 
 
@@ -57,17 +59,19 @@ def _groups(own: CfgNode, model: nn.Module) -> list[dict[str, Any]]:
     hidden: list[Tensor] = []
     others: dict[tuple[float, float], list[Tensor]] = {}
     owners = {w: layer for layer in model.modules() for w in layer.parameters(recurse=False)}
+    fresh = {w for m in model.modules() if isinstance(m, Classifier) for w in m.parameters()}
     for name, weight in model.named_parameters():
         layer, is_bias = owners[weight], name.endswith("bias")
         if not weight.requires_grad:
             continue
-        if _is_matrix(weight) and not isinstance(layer, Predictor):
+        if _is_matrix(weight) and not isinstance(layer, Predictor) and weight not in fresh:
             hidden.append(weight)
             continue
         decay = own.WEIGHT_DECAY_NORM if isinstance(layer, _NORMS) else 0.0
         if is_bias and own.WEIGHT_DECAY_BIAS is not None:
             decay = own.WEIGHT_DECAY_BIAS
         rate = own.BASE_LR * (own.BIAS_LR_FACTOR if is_bias else 1)
+        rate = max(rate, _LEAST_CLASSIFIER_RATE) if weight in fresh else rate
         others.setdefault((rate, decay), []).append(weight)
     rest = [{"params": w, "lr": lr, "weight_decay": decay} for (lr, decay), w in others.items()]
     return [{"params": hidden}, *rest]

@@ -2,13 +2,16 @@ import itertools
 import json
 import re
 import shutil
+import signal
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from helpers import ROOT, blank_image, python, write_lines
 from PIL import Image
 
 from fen_lasnet_d2 import get_config
+from fen_lasnet_d2.training.trainer import TextTrainer
 from fen_lasnet_d2.zoo.folder import locate
 
 
@@ -51,12 +54,47 @@ def test_fine_tuning_gives_a_better_model_that_every_interface_takes(
     assert command("detect", pairs, "--model", model, "--output", tmp_path / "a.jsonl")[0] == 0
     assert json.loads(command("evaluate", pairs, tmp_path / "a.jsonl", "--json")[1])["hmean"] > 0.8
     cfg = get_config(model / "config.yaml")
+    assert cfg.TEST.TEXT.THRESHOLD == 0.83 and "gain is likely from +0." in output
     assert cfg.MODEL.WEIGHTS == "fen-lasnet://words" and 5 < cfg.SOLVER.MAX_ITER < 10_000
     python(
         ROOT / "train_net.py", "--config-file", model / "config.yaml", "--eval-only", cwd=tmp_path
     )
     results = json.loads((tmp_path / "output/evaluation/results.json").read_text())
     assert results["text"]["hmean"] > 75
+
+
+def test_without_a_clear_gain_the_starting_model_is_kept(tmp_path, command, clock):
+    (tmp_path / "set").mkdir()
+    for number in range(3):
+        image = Image.new("RGB", (200, 100), "white")
+        quads = np.concatenate(write_lines(image, (10 + number, 10, 190, 90), 24))
+        image.save(tmp_path / f"set/{number}.png")
+        lines = (",".join(map(str, quad.ravel())) for quad in quads)
+        (tmp_path / f"set/{number}.txt").write_text("\n".join(lines))
+    _, output, _ = command("train", tmp_path / "set", "--output", tmp_path / "m", "--minutes", 0.1)
+    assert "no clear gain" in output and not (tmp_path / "m.unfinished").exists()
+    for file in locate("words").glob("*.*"):
+        assert (tmp_path / "m" / file.name).read_bytes() == file.read_bytes()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_run_writes_its_model_and_the_same_command_goes_on(
+    tmp_path, pairs, command, clock, monkeypatch, number
+):
+    steps, step = [], TextTrainer.run_step
+
+    def stopping(trainer):
+        steps.append(trainer.iter)
+        if trainer.iter == 2:
+            signal.raise_signal(number)
+        step(trainer)
+
+    monkeypatch.setattr(TextTrainer, "run_step", stopping)
+    tiny = ROOT / "tests/zoo/version_1"
+    call = "train", pairs, "--model", tiny, "--output", tmp_path / "m", "--minutes", 0.1
+    assert command(*call)[0] == 128 + number and (tmp_path / "m/model.json").is_file()
+    assert command(*call)[0] == 0 and not (tmp_path / "m.unfinished").exists()
+    assert len(steps) > 5 and steps == list(range(len(steps)))
 
 
 def test_a_set_of_dont_care_stops_at_once(tmp_path, command):

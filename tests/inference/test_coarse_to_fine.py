@@ -46,7 +46,9 @@ def search(size, bars, noise=0):
 
 
 def rows(left, top, height, count, across=1):
-    corners = [(left + 6 * height * i, top + 2 * height * j) for j in range(count) for i in range(across)]
+    corners = [
+        (left + 6 * height * i, top + 2 * height * j) for j in range(count) for i in range(across)
+    ]
     return [(x, y, x + 5 * height, y + height) for x, y in corners]
 
 

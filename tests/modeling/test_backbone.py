@@ -3,7 +3,7 @@ import copy
 import pytest
 import timm
 import torch
-from detectron2.modeling import build_backbone
+from detectron2.modeling import build_backbone, build_model
 from torch import nn
 
 from fen_lasnet_d2 import InputError, get_config
@@ -74,3 +74,22 @@ def test_any_timm_model_and_frozen_modules():
     trunk = TimmBackbone(name="resnet18", frozen=["conv1", "bn1"]).train()
     assert (trunk.output_shape()["res3"].stride, trunk.output_shape()["res3"].channels) == (8, 128)
     assert not trunk.model.bn1.training and not trunk.model.conv1.weight.requires_grad
+
+
+def test_folding_frozen_norms_changes_no_gradient(monkeypatch):
+    keys = "MODEL.DEVICE", "cpu", "MODEL.FROZEN_STATISTICS", True
+    torch.manual_seed(0)
+    model = build_model(get_config("quick/lasnet.yaml", keys)).double()
+    for name, value in model.state_dict().items():
+        if value.ndim == 1:
+            value.uniform_(0.5, 1.5) if "var" in name else value.normal_(0.3, 0.3)
+    pixels = torch.rand(2, 3, 64, 64, dtype=torch.float64)
+
+    def gradients():
+        loss = model.backbone(pixels)["p2"].square().mean()
+        return torch.autograd.grad(loss, list(model.backbone.parameters()))
+
+    folded = gradients()
+    for module in ("layers", "timm_blocks"):
+        monkeypatch.setattr(f"fen_lasnet_d2.modeling.{module}.can_fold", lambda *_: False)
+    torch.testing.assert_close(folded, gradients())

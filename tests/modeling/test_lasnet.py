@@ -9,7 +9,7 @@ from detectron2.utils.events import EventStorage
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fen_lasnet_d2 import TextMapper, get_config
+from fen_lasnet_d2 import TextMapper, TextTrainer, get_config
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.data.ribbons import Ribbons
 from fen_lasnet_d2.decoders.lafs import Locations, Merging, merge
@@ -19,6 +19,8 @@ from fen_lasnet_d2.modeling.lasnet.ceiling import with_true_confidence
 from fen_lasnet_d2.modeling.lasnet.coverage import cover
 from fen_lasnet_d2.modeling.lasnet.losses import LASNetLoss, confidence_target, merge_softly
 from fen_lasnet_d2.modeling.lasnet.targets import Targets, assign
+from fen_lasnet_d2.modeling.weights import weights_of
+from fen_lasnet_d2.zoo.folder import locate
 
 RANDOM = ["MODEL.BACKBONE.PRETRAINED", "", "MODEL.DEVICE", "cpu", "INPUT.TEXT_CROP.SIZE", 96]
 
@@ -129,3 +131,14 @@ def test_the_head_proposes_for_a_stock_two_stage_model():
     assert {"loss_geometry", "loss_cls"} <= found.keys() and sum(found.values()).isfinite()
     with torch.no_grad():
         assert model.eval()(batch)[0]["instances"].pred_boxes.tensor.shape[1] == 4
+
+
+def test_the_recipe_starts_from_the_shipped_trunk_and_trains_every_map():
+    sets = "DATASETS.TRAIN", ("synthetic_val",), "DATASETS.TRAIN_SHARES", ()
+    cfg = get_config("recipes/text.yaml", [*RANDOM, *sets, "SOLVER.IMS_PER_BATCH", 3])
+    model = TextTrainer.build_model(cfg)
+    name = "backbone.lateral.0.0.weight"
+    assert torch.equal(model.state_dict()[name], weights_of(locate("lines"))[name].float())
+    sum(model(next(iter(TextTrainer.build_train_loader(cfg)))).values()).backward()
+    gradient = model.head.predictor.bias.grad
+    assert len(gradient) == 28 and gradient.isfinite().all() and gradient.all()

@@ -42,7 +42,7 @@ def let_in_compiled(empty):
 
 
 def outcome(code, names):
-    for stale in ("trainer", "instances"):
+    for stale in ("trainer", "instances", "figures"):
         names.pop(stale, None)
     try:
         exec(code, names)
@@ -51,7 +51,7 @@ def outcome(code, names):
     if "instances" in names:
         return {"boxes": names["instances"].pred_boxes.tensor.tolist()}
     if "trainer" not in names:
-        return {}
+        return {"figures": names.get("figures")}
     trainer = names["trainer"]
     return {
         "parts": sorted({type(module).__name__ for module in trainer.model.modules()}),

@@ -18,10 +18,12 @@ from fen_lasnet_d2 import TextDetector, TextEvaluator, get_config, register_text
 from fen_lasnet_d2.geometry.boxes import boxes_to_quads
 
 PAGE = ROOT / "docs/plugin.md"
+TOOLS = "Visualizer, COCO metrics and FLOPs"
 # Each example that trains: the modules of its model, and whether it starts from shipped weights.
 TRAININGS = {
     "DefaultTrainer": ({"LASNet"}, True),
     "TextTrainer": ({"LASNet"}, True),
+    "Another backbone": ({"LASNet", "BasicBlock"}, False),
     "LASNet's head as a proposal generator": ({"LASNetHead", "StandardROIHeads"}, False),
     "FEN's parts in a stock model": (
         {"GeneralizedRCNN", "RPN", "TextAnchorGenerator", "FERPNHead", "AdaptivePSROIHeads"},
@@ -151,6 +153,7 @@ def page(tmp_path_factory, from_wheel):
 
 def test_a_wheel_holds_every_config_and_shipped_model(from_wheel):
     configs = {f"configs/{name}": data for name, data in files_in(ROOT / "configs").items()}
+    configs = {name: data for name, data in configs.items() if not name.endswith(".safetensors")}
     assert files_in(from_wheel / "fen_lasnet_d2") == files_in(ROOT / "fen_lasnet_d2") | configs
 
 
@@ -173,7 +176,7 @@ def test_names_lead_into_the_installed_package(page, from_wheel):
 
 
 def test_every_example_is_checked_and_none_of_ours_needs_compiled_detectron2(page):
-    assert page["examples"].keys() == {"Setting up", "DefaultPredictor", *TRAININGS}
+    assert page["examples"].keys() == {"Setting up", "DefaultPredictor", TOOLS, *TRAININGS}
     assert PAGE.read_text().count("```python") == len(page["examples"])
     errors = [each["error"] for each in page["examples"].values() if each and "error" in each]
     assert not errors, "\n".join(errors)
@@ -182,6 +185,11 @@ def test_every_example_is_checked_and_none_of_ours_needs_compiled_detectron2(pag
 def test_the_predictor_example_finds_the_words(page):
     boxes = np.array(page["examples"]["DefaultPredictor"]["boxes"])
     assert hmean(sign()[1], boxes_to_quads(boxes)) > 0.9
+
+
+def test_flops_are_counted_and_coco_scores_the_words(page):
+    figures = page["examples"][TOOLS]["figures"]
+    assert 3 < figures["gflops"] < 10 and figures["AP50"] > 90
 
 
 @pytest.mark.parametrize("title", TRAININGS)

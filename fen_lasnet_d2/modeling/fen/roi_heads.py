@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 
-from ..layers import ConvBlock, Predictor
+from ..layers import Classifier, ConvBlock, Predictor
 from ..text_model import arguments_of
 from .matching import BACKGROUND, TEXT, UNUSED, loss_divisor, match, pick, sample
 from .pooler import VALUES, AdaptivePSROIPooler
@@ -70,7 +70,10 @@ class AdaptivePSROIHeads(ROIHeads):
         )
         self.classifier = None
         if self.num_classes > 1:
-            self.classifier = Predictor(channels, self.num_classes, (1, 3))
+            self.classifier = Classifier(
+                ConvBlock(shape.channels, channels, (1, 3), ""),
+                Predictor(channels, self.num_classes),
+            )
         self.pooler = AdaptivePSROIPooler(grids, shape.stride)
         self.transform = Box2BoxTransform(weights=(10.0, 10.0, 5.0, 5.0))
         self.mined_proposals, self.mining_scales = mined_proposals, mining_scales
@@ -117,7 +120,7 @@ class AdaptivePSROIHeads(ROIHeads):
     def predict(self, features: dict[str, Tensor]) -> tuple[list[Tensor], Tensor | None]:
         """Each grid's position-sensitive maps, and those of the classes."""
         reduced = self.reduce(features[self.in_feature])
-        class_maps = None if self.classifier is None else self.classifier(reduced)
+        class_maps = None if self.classifier is None else self.classifier(features[self.in_feature])
         return [layer(reduced) for layer in self.maps], class_maps
 
     def mine(self, proposals: BoxSlots) -> BoxSlots:

@@ -19,7 +19,7 @@ from ...decoders.channels import Channels
 from ...decoders.grouping import Decoding
 from ...decoders.lafs import Merging
 from ...geometry.boxes import bounds, boxes_to_quads, follow_text
-from ..layers import ConvBlock, Predictor
+from ..layers import Classifier, ConvBlock, Predictor
 from ..text_model import arguments_of
 from .fusion import FeatureFusion
 from .losses import LASNetLoss
@@ -82,10 +82,15 @@ class LASNetHead(nn.Module):
         for part in self.layout.boxes:  # Text is rare, and words are wider than tall.
             bias[part][:5] = torch.tensor([-2.0, 0, 1, 0, 1])
         self.predictor.bias = nn.Parameter(bias)
+        # Telling words apart takes more context than the finest stage keeps.
+        self.class_feature = self.in_features[:2][-1]
         self.classifier = None
         if self.layout.classes:
-            self.classifier = nn.Sequential(
-                ConvBlock(channels, channels, 3, ""), Predictor(channels, num_classes)
+            stage = input_shape[self.class_feature]
+            self.classifier = Classifier(
+                ConvBlock(stage.channels, stage.channels, 3, ""),
+                Predictor(stage.channels, num_classes),
+                nn.Upsample(scale_factor=stage.stride / self.stride),
             )
 
     @classmethod
@@ -113,7 +118,7 @@ class LASNetHead(nn.Module):
         fused = self.fusion([features[name] for name in self.in_features])
         maps: Tensor = self.predictor(self.tower(fused))
         if self.classifier:
-            maps = torch.cat([maps, self.classifier(fused)], dim=1)
+            maps = torch.cat([maps, self.classifier(features[self.class_feature])], dim=1)
         return maps.permute(0, 2, 3, 1)
 
     def candidates(self, maps: Tensor) -> list[Candidates]:

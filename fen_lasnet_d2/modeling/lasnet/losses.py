@@ -31,7 +31,7 @@ class LASNetLoss:
         ends: of that box's error at both ends, in heights. IoU hardly feels a lost minus sign.
         reach: that of `Merging`, for that box.
         off_text: of the confidence's loss away from text, where it is never read.
-        heading, size: of the maps that two levels share.
+        axis, direction, size: of the maps that two levels share.
     """
 
     geometry: float = 1.0
@@ -43,7 +43,8 @@ class LASNetLoss:
     ends: float = 0.0
     reach: float = 0.0
     off_text: float = 1.0
-    heading: float = 0.5
+    axis: float = 0.5
+    direction: float = 0.5
     size: float = 1.0
 
     def __call__(self, maps: Tensor, targets: Targets) -> dict[str, Tensor]:
@@ -76,13 +77,13 @@ class LASNetLoss:
     def of_heading(self, maps: Tensor, targets: Targets) -> dict[str, Tensor]:
         """`maps` is (cells, 4)."""
         axis, way = maps.index_select(0, targets.cells).float().split(2, dim=1)
-        radians, weights = targets.geometry[:, 4], self.heading * targets.weights * targets.directed
+        radians, weights = targets.geometry[:, 4], targets.weights * targets.directed
         doubled, unit = (torch.stack([a.cos(), a.sin()], dim=1) for a in (2 * radians, radians))
         # Upside-down text is rare. It counts five times, or "upright" would always be good enough.
         backward = F.softplus(-(way * unit).sum(dim=1)) * (3 - 2 * unit[:, 0])
         return {
-            "loss_axis": (axis - doubled).square().sum(dim=1) @ weights,
-            "loss_direction": backward @ weights,
+            "loss_axis": self.axis * (axis - doubled).square().sum(dim=1) @ weights,
+            "loss_direction": self.direction * backward @ weights,
         }
 
     def of_size(self, maps: Tensor, targets: SizeTargets) -> dict[str, Tensor]:
