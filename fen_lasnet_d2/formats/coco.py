@@ -57,7 +57,7 @@ def _class_names(categories: list[Any], notes: list[Any]) -> dict[str, str]:
     used = {str(note["category_id"]) for note in notes if "category_id" in note}
     # Roboflow lists the project itself as a category, above the real ones.
     groups = {each.get("supercategory") for each in categories}
-    names = {key: key for key in used} | {
+    names = {key: to_text(key) for key in used} | {
         str(each["id"]): to_text(each.get("name") or each["id"])
         for each in categories
         if str(each["id"]) in used or each.get("name") not in groups

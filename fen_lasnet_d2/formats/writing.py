@@ -129,7 +129,12 @@ def _write_one_file(images: Sequence[LabelledImage], format: str, output: Path) 
         if format == "coco":
             _write_coco(images, file, folder)
         else:
-            file.writelines(_line(image, format, folder) + "\n" for image in images)
+            is_ours = format == "jsonl"
+            root = folder if is_ours else _paddle_root(images, folder)
+            to_line = jsonl.to_line if is_ours else paddle.to_line
+            file.writelines(
+                to_line(replace(each, name=_from(root, each))) + "\n" for each in images
+            )
 
 
 def _write_coco(images: Sequence[LabelledImage], file: TextIO, folder: Path) -> None:
@@ -169,13 +174,10 @@ def _from(folder: Path, image: LabelledImage) -> str:
     return path_from(folder, image.path) if image.path else image.name
 
 
-def _line(image: LabelledImage, format: str, folder: Path) -> str:
-    name = _from(folder, image)
-    if format == "jsonl":
-        return jsonl.to_line(replace(image, name=name))
-    if image.path and "/" not in name:  # PPOCRLabel starts each path with the folder's own name.
-        name = f"{folder.resolve().name}/{name}"
-    return paddle.to_line(replace(image, name=name))
+def _paddle_root(images: Sequence[LabelledImage], folder: Path) -> Path:
+    """PaddleOCR joins every path to one root. PPOCRLabel's is the parent of the images' folder."""
+    is_beside = any(image.path and "/" not in _from(folder, image) for image in images)
+    return Path(os.path.abspath(folder)).parent if is_beside else folder
 
 
 def _label_text(image: LabelledImage, format: str, file: Path) -> str:

@@ -97,3 +97,19 @@ def test_rounded_quads_stay_clockwise(centre, width, height, degrees):
     (quad,) = boxes_to_quads(np.array([[centre, centre, width, height, degrees]]))
     ring = shapely.LinearRing(np.reshape(integer_quad(quad), (4, 2)))
     assert ring.is_simple and ring.is_ccw and shapely.Polygon(ring).area > 0
+
+
+@pytest.mark.parametrize("output", ["photos/Cache.cach", "photos/a/Label.txt", "out/Label.txt"])
+def test_paddle_paths_all_lead_from_one_root(tmp_path, images, output):
+    output = tmp_path / output
+    write_set(images, "paddle", output)
+    names = [line.split("\t")[0] for line in output.read_text().splitlines()]
+    root = output.parent if output.parent.name == "out" else output.parent.parent
+    assert [(root / name).resolve() for name in names] == [image.path for image in images]
+    assert contents(read_set(output).images) == contents(images)
+
+
+def test_paddle_labels_of_earlier_releases_lead_from_two_roots(tmp_path, images):
+    (tmp_path / "photos/Label.txt").write_text("photos/y.jpg\t[]\na/x.jpg\t[]\n")
+    back = read_set(tmp_path / "photos/Label.txt").images
+    assert [image.path for image in back] == [images[3].path, images[0].path]
