@@ -1,20 +1,22 @@
 """Time detection and scoring beside RapidOCR's detector, and print the tables for the docs.
 
-    pip install rapidocr==3.10.0 onnxruntime
-    python benchmarks/speed.py ch4_test_images Challenge4_Test_Task1_GT
+    python benchmarks/speed.py [DATASETS] [--only kinds starts ...] [--model FOLDER]
 
-It takes six minutes on a recent processor and forty on an old one, if nothing else is running.
+DATASETS is laid out as datasets/README.md says; a kind of picture that is absent is left out. The
+first table takes about a minute on a recent processor, if nothing else is running. "photos",
+"starts" and "sizes" also need `pip install onnxruntime`.
 """
 
 import argparse
+import os
 import tempfile
 from functools import partial
 from pathlib import Path
 
-from timing import decoding, folder, memory, photos, scoring, sizes, starts
-from timing.processes import isolate
+from timing import decoding, folder, kinds, memory, photos, scoring, sizes, starts
+from timing.processes import CONTENDERS, isolate
 
-PARTS = ("photos", "starts", "folder", "sizes", "memory", "decoding", "scoring")
+PARTS = ("kinds", "photos", "starts", "folder", "sizes", "memory", "decoding", "scoring")
 
 
 def main() -> None:
@@ -22,28 +24,32 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     add = parser.add_argument
-    add("images", type=Path, help="a folder of JPEG files")
-    add("labels", type=Path, help="a folder with gt_NAME.txt for each")
-    add("--only", nargs="+", choices=PARTS, default=PARTS, help="the tables to make")
+    add("datasets", type=Path, nargs="?", default=os.environ.get("DETECTRON2_DATASETS", "datasets"))
+    add("--only", nargs="+", choices=PARTS, default=PARTS[:1], help="the tables to make")
+    add("--model", help="a model folder with both levels, to time in place of the shipped ones")
     add("--count", type=int, default=40, help="photos in each round")
     add("--rounds", type=int, default=2)
     add("--mixed", type=int, default=5000, help="images in the memory run")
     options = parser.parse_args()
-    files = sorted(options.images.glob("*.jpg"))
-    if not files or not options.labels.is_dir():
-        parser.error("expected a folder of .jpg files, and a folder of their labels")
+    images = options.datasets / "icdar2015/ch4_test_images"
+    labels = images.with_name("Challenge4_Test_Task1_GT")
+    if not (files := sorted(images.glob("*.jpg"))):
+        parser.error(f"expected ICDAR 2015's photos in {images}")
+    for level in ("words", "lines") if options.model else ():
+        CONTENDERS[level] = {"model": options.model, "level": level}
     some = files[: options.count]
 
     with tempfile.TemporaryDirectory() as name:
         isolate(scratch := Path(name))
         tables = {
+            "kinds": partial(kinds.measure, options.datasets, options.count, scratch),
             "photos": partial(photos.measure, some, options.rounds),
             "starts": partial(starts.measure, files[0], options.rounds + 1, scratch),
-            "folder": partial(folder.measure, options.images, files, options.rounds + 1),
+            "folder": partial(folder.measure, images, files, options.rounds + 1),
             "sizes": partial(sizes.measure, files, scratch),
             "memory": partial(memory.measure, files, options.mixed, scratch),
             "decoding": partial(decoding.measure, some),
-            "scoring": partial(scoring.measure, options.images, options.labels, scratch),
+            "scoring": partial(scoring.measure, images, labels, scratch),
         }
         for part in options.only:
             print(tables[part](), end="\n\n", flush=True)

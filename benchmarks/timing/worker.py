@@ -14,6 +14,9 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
+# What went through our network, for each file.
+_pixels: list[int] = []
+
 
 def peak_mib() -> float:
     # On Linux, `ru_maxrss` starts from the parent's.
@@ -24,7 +27,13 @@ def peak_mib() -> float:
 
 def load_ours(**options: Any) -> Callable[[str], object]:
     from fen_lasnet_d2 import TextDetector
+    from fen_lasnet_d2.inference.runtime import Network
 
+    def counting(network: Network, pixels: Any, read: Any) -> Any:
+        _pixels[-1] += pixels.shape[0] * pixels.shape[1]
+        return run(network, pixels, read)
+
+    run, Network.__call__ = Network.__call__, counting
     return TextDetector(**options)
 
 
@@ -50,11 +59,12 @@ def time_calls(contender: dict[str, str], files: list[str]) -> dict[str, Any]:
     detect = (load_peer if "engine" in contender else load_ours)(**contender)
     times, first_result = [], 0.0
     for file in files:
+        _pixels.append(0)
         started = time.perf_counter()
         detect(file)
         times.append(1000 * (time.perf_counter() - started))
         first_result = first_result or time.time()
-    return {"times": times, "first_result": first_result, "peak": peak_mib()}
+    return {"times": times, "pixels": _pixels, "first_result": first_result, "peak": peak_mib()}
 
 
 def watch_command(arguments: list[str]) -> dict[str, Any]:
