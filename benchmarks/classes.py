@@ -37,7 +37,7 @@ def draw(seed: int, folder: Path) -> LabelledImage:
         category, text = ("price", price) if rng.random() < 0.5 else ("name", name)
         font, place = (
             ImageFont.load_default(rng.integers(22, 42)),
-            (left, top) + rng.integers((90, 20)),
+            np.add((left, top), rng.integers((90, 20))),
         )
         ink = contrasting(rng, image.getpixel(tuple(place)), 100)
         pen.text(place, text, tuple(map(int, ink)), font)

@@ -84,7 +84,8 @@ class Picture:
         self._decoded: Pixels | None = None
         if isinstance(source, Page):
             self._decoded = source.decoded if page in (None, source.number) else None
-            source, page = source.source, source.number if page is None else page
+            page = source.number if page is None else page
+            source = source.source
         self._name = name_of(source)
         self._page, self._frame = 1 if page is None else page, 0
         self.orientation, self.has_unread_pages, self._is_pdf = 1, False, False
@@ -192,7 +193,7 @@ def _animation_frames(content: _File, image: Image.Image, count: int) -> Iterato
 
 def is_image_source(value: object) -> bool:
     """Whether this is one image or file, rather than a collection of them."""
-    kinds = str | os.PathLike | bytes | Image.Image | Page
+    kinds = str, os.PathLike, bytes, Image.Image, Page
     is_array = hasattr(value, "__array__") and getattr(value, "ndim", 0) < 4
     return isinstance(value, kinds) or is_array or _is_open_file(value)
 

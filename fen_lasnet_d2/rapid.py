@@ -96,7 +96,7 @@ class Recogniser(_Model):
         images = [_at_reading_height(crop) for crop in crops]
         # Crops of like width share a batch, so that little of it is padding.
         order = sorted(range(len(images)), key=lambda index: images[index].shape[1])
-        readings = {}
+        readings: dict[int, Reading] = {}
         for start in range(0, len(order), _READING_BATCH):
             chosen = order[start : start + _READING_BATCH]
             width = max(images[chosen[-1]].shape[1], _LEAST_READING_WIDTH)

@@ -18,7 +18,7 @@ _OVERSHOOT = 0.4
 
 def pillow_to_rgb(image: Image.Image) -> NDArray[Any]:
     if not image.mode.startswith(("I", "F")):
-        mode = "RGBA" if image.has_transparency_data else "RGB"
+        mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
         image = image if image.mode == mode else image.convert(mode)
     return array_to_rgb(_to_array(image))
 

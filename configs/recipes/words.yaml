@@ -1,4 +1,4 @@
-# A word detector in one run on a GPU. The shipped `words` was trained on CPUs: see its card.
+# A word detector in one run on a GPU.
 _BASE_: ../lasnet/small.yaml
 MODEL:
   TIMM: {FROZEN: []}

@@ -49,7 +49,7 @@ def _build(name: str, root: Path, size: float, seed: int) -> str:
     if is_occupied(folder):
         return f"already built; delete {folder} to build it again"
     started = time.monotonic()
-    count = recipe.count and math.ceil(recipe.count * size)
+    count = recipe.images and math.ceil(recipe.images * size)
     jobs = recipe.jobs(root, seed)
     written = build_set(folder, jobs, count, lambda error: say(f"warning: {error}"), progress)
     return f"{written} images in {time.monotonic() - started:.0f} s"

@@ -51,6 +51,8 @@ def run(options: Namespace) -> int:
     locate(options.model)
     labelled = read_set(options.source, options.format, options.images)
     say_problems(labelled.problems)
+    for note in labelled.notes:
+        say(note)
     # The catalog would report the same problems again, and Python would wrap each warning in code.
     logging.getLogger("fen_lasnet_d2").setLevel(logging.ERROR)
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

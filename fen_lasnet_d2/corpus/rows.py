@@ -90,7 +90,7 @@ def without_rules(ink: Pixels, em: float) -> tuple[Pixels, Pixels]:
     """The ink less its long straight lines, and those of them that are upright."""
     level, upright = straight_runs(ink, 2.5 * em, 1), straight_runs(ink, 1, 2 * em)
     # A scanned rule has ragged edges.
-    rules = cv2.dilate(level | upright, np.ones((3, 3), np.uint8))
+    rules: Pixels = cv2.dilate(cv2.bitwise_or(level, upright), np.ones((3, 3), np.uint8))
     return ink & ~rules, upright
 
 

@@ -47,7 +47,7 @@ def label_scan(pixels: Pixels) -> Sample | None:
     height, width = probability.shape
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), -skew, 1)
     grey, probability = (
-        cv2.warpAffine(plane, turn, (width, height), borderMode=cv2.BORDER_REPLICATE)
+        np.asarray(cv2.warpAffine(plane, turn, (width, height), borderMode=cv2.BORDER_REPLICATE))
         for plane in (to_grey(pixels), probability)
     )
     back = np.asarray(cv2.invertAffineTransform(turn), np.float64)

@@ -13,11 +13,11 @@ class Recipe(NamedTuple):
     """
     Attributes:
         jobs: from the datasets folder and a seed to the jobs, best first.
-        count: the number of images at full size; None for a set that is always built whole.
+        images: how many there are at full size; None for a set that is always built whole.
     """
 
     jobs: Callable[[Path, int], Iterable[Job]]
-    count: int | None
+    images: int | None
 
 
 SETS = {

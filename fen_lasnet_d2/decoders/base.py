@@ -12,6 +12,8 @@ from ..errors import InputError
 from ..geometry.boxes import Array, Mask, box_bounds
 
 DECODERS: dict[str, type["Decoder"]] = {}
+# How far a tile sees past the part that it answers for.
+TILE_CONTEXT = 128
 # How far an exported graph may stray from PyTorch.
 TOLERANCE = 1e-2
 

@@ -4,8 +4,10 @@ Directions are complex numbers here, with angles counter-clockwise on screen.
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..detections import Detections
 from ..geometry.boxes import Array, Indices, turn_quarters
@@ -95,6 +97,6 @@ def _stretches(outline: Array) -> tuple[Array, Array]:
     return (spine[1:] + spine[:-1]) / 2, np.exp(1j * np.angle(np.diff(spine)))
 
 
-def _means(vectors: Array, owners: Indices) -> Array:
+def _means(vectors: NDArray[Any], owners: Indices) -> NDArray[Any]:
     x, y = (np.bincount(owners, each) for each in (vectors.real, vectors.imag))
     return (x + 1j * y) / np.maximum(np.bincount(owners), 1)

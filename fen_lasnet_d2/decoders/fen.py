@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..detections import Detections
-from ..geometry.boxes import Array
-from .base import TOLERANCE, Candidates, Decoder
+from ..geometry.boxes import Array, box_bounds
+from ..geometry.overlap import nearby_pairs
+from .base import TILE_CONTEXT, TOLERANCE, Candidates, Decoder
 
 # The network's NMS goes by IoU, which spares a box on part of a longer word.
 _MOST_INSIDE = 0.7
+# Each of two tiles sees a very long word end at its own edge, so the two parts share this much.
+_SHARED_BY_TILES, _SLACK = 2 * TILE_CONTEXT, 24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +34,7 @@ class FENDecoder(Decoder):
     def decode(self, candidates: Candidates, size: tuple[int, int]) -> Detections:
         centres, values = candidates
         boxes = np.column_stack([centres, values[:, :2], np.zeros(len(values))])
-        found = Detections.unordered(boxes, values[:, 2], size)
+        found = Detections.unordered(_joined_across_seams(boxes), values[:, 2], size)
         found = found.classified(values[:, 3:], self.classes)
         return found.suppressed(found.scores, max_iou=1.0, max_inside=_MOST_INSIDE)
 
@@ -41,3 +44,18 @@ class FENDecoder(Decoder):
             return False
         paired = np.isclose(got[None], wanted[:, None], TOLERANCE, TOLERANCE).all(axis=2)
         return bool(paired.any(axis=1).mean() > 0.9)
+
+
+def _joined_across_seams(boxes: Array) -> Array:
+    """The left part of each word that a seam has cut grows to the end of its right part."""
+    long = np.flatnonzero(boxes[:, 2] > _SHARED_BY_TILES)
+    first, second = (long[each] for each in nearby_pairs(boxes[long], boxes[long]))
+    left, top, right, bottom = box_bounds(boxes).T
+    in_row = np.abs(top[first] - top[second]) + np.abs(bottom[first] - bottom[second])
+    is_cut = np.abs(right[first] - left[second] - _SHARED_BY_TILES) < _SLACK
+    is_cut &= (in_row < boxes[first, 3] / 2) & (right[second] > right[first] + _SLACK)
+    for own, other in sorted(
+        zip(first[is_cut], second[is_cut], strict=True), key=lambda p: -left[p[0]]
+    ):
+        right[own], left[other] = right[other], left[own]
+    return np.column_stack([(left + right) / 2, boxes[:, 1], right - left, boxes[:, 3:]])

@@ -88,9 +88,9 @@ def read_glyphs(page: Page) -> Glyphs:
             raw.FPDFText_GetLooseCharBox(text, index, loose)
             raw.FPDFText_GetCharOrigin(text, index, x, y)
             chars.append(char if char.isprintable() else "\ufffd")
-            boxes = (left.value, bottom.value, right.value, top.value)
-            boxes += (loose.left, loose.bottom, loose.right, loose.top)
-            rows.append((*boxes, x.value, y.value, token, *style))
+            tight = left.value, bottom.value, right.value, top.value
+            wide = loose.left, loose.bottom, loose.right, loose.top
+            rows.append((*tight, *wide, x.value, y.value, token, *style))
     layer.close()
     table = np.array(rows, np.float64).reshape(-1, 17)
     tokens, size, is_math, a, b, c, d = table[:, 10:].T

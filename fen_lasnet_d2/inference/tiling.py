@@ -10,7 +10,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from ..decoders import Candidates
+from ..decoders.base import TILE_CONTEXT, Candidates
 from ..images import Pixels
 
 # Training crops are filled with the same grey, so the network knows it for nothing.
@@ -19,8 +19,6 @@ SIZE_MULTIPLE = 32
 
 _LARGEST_WHOLE = 2048 * 1280
 _TILE = 1280
-# What a tile sees past the part that it answers for.
-_CONTEXT = 128
 _LEAST_CONTRAST = 6
 
 
@@ -58,7 +56,7 @@ def _spans(length: int, tile: int) -> Iterator[tuple[slice, slice]]:
     step = math.ceil(length / math.ceil(length / tile) / SIZE_MULTIPLE) * SIZE_MULTIPLE
     for start in range(0, length, step):
         stop = min(start + step, length)
-        yield slice(max(start - _CONTEXT, 0), stop + _CONTEXT), slice(start, stop)
+        yield slice(max(start - TILE_CONTEXT, 0), stop + TILE_CONTEXT), slice(start, stop)
 
 
 def _is_blank(pixels: Pixels) -> bool:

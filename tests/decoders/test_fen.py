@@ -26,3 +26,18 @@ def test_fens_boxes_come_once_and_whole_from_a_view_of_many_tiles():
     )
     assert sorted(found.boxes.round().tolist()) == wanted
     np.testing.assert_allclose(found.scores, 0.9)
+
+
+def test_a_word_that_is_longer_than_two_tiles_share_comes_whole():
+    pixels = np.zeros((2000, 3000, 3), np.uint8)
+    pixels[5::400, 5::400] = 100  # No tile is blank.
+    wanted = [[700, 300, 1400, 380], [800, 1500, 2500, 1580]]
+    for left, top, right, bottom in wanted:
+        pixels[top:bottom, left:right] = 255
+
+    def network(view):
+        return decoder.select(white_boxes(view) if view.max() == 255 else np.zeros((0, 5)))
+
+    decoder = FENDecoder()
+    found = find_text(Picture(pixels), network, decoder, SearchSettings(0.5, long_side=3000))
+    assert sorted(found.boxes.round().tolist()) == wanted
