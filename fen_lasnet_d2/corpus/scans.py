@@ -3,6 +3,7 @@
 import math
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -46,14 +47,14 @@ def label_scan(pixels: Pixels) -> Sample | None:
         return None
     height, width = probability.shape
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), -skew, 1)
-    grey, probability = (
-        np.asarray(cv2.warpAffine(plane, turn, (width, height), borderMode=cv2.BORDER_REPLICATE))
+    planes: list[Any] = [
+        cv2.warpAffine(plane, turn, (width, height), borderMode=cv2.BORDER_REPLICATE)
         for plane in (to_grey(pixels), probability)
-    )
+    ]
     back = np.asarray(cv2.invertAffineTransform(turn), np.float64)
     words, lines = (
         [Region(transform(each.polygon, back), ignore=each.ignore) for each in regions]
-        for regions in label_level_page(grey, probability)
+        for regions in label_level_page(*planes)
     )
     is_enough = sum(not line.ignore for line in lines) >= _LEAST_LINES
     return Sample(pixels, words, lines) if is_enough else None

@@ -82,6 +82,10 @@ class Decoder(ABC):
         """What guides the choice of scales. `found` is what `decode` gave, at every score."""
         return TextSizes(box_bounds(found.rotated_boxes), found.heights)
 
+    def taller_than(self, candidates: Candidates, height: float) -> Candidates:
+        """May drop those of text under this height, to save decoding what will not be used."""
+        return candidates
+
     def at_level(self, level: str) -> Self:
         raise InputError(f"this model has one level, so {level!r} cannot be chosen")
 

@@ -62,7 +62,11 @@ def _strays(spine: _Spine, groups: Indices) -> Mask:
     along, across = ((xx + yy + sign * np.hypot(xx - yy, 2 * xy)) / 2 for sign in (1, -1))
     heights = mean(spine.heights)
     is_long = (12 * along > (_LEAST_LENGTH * heights) ** 2) & (counts >= _FEWEST_LOCATIONS)
-    return is_long & (across > (_LEAST_STRAY * heights) ** 2)
+    # Noise scatters the centres too, but only a bend also turns the locations enough to explain it.
+    doubled = spine.directions**2
+    turning = (1 - np.hypot(mean(doubled.real), mean(doubled.imag))) / 2
+    least = (_LEAST_STRAY * heights) ** 2
+    return is_long & (across > least) & (turning * along > 2 * least)
 
 
 def _outline(spine: _Spine) -> Array:

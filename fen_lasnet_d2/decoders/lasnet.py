@@ -90,6 +90,12 @@ class LASNetDecoder(Decoder):
         points, heights = candidates.points[marked], HEIGHT_UNIT * np.exp(log_heights[marked])
         return TextSizes(np.hstack([points - self.stride, points + self.stride]), heights)
 
+    def taller_than(self, candidates: Candidates, height: float) -> Candidates:
+        if not self.levels:
+            return candidates
+        log_heights = candidates.values[:, self.channels.size][:, 1]
+        return candidates.take(HEIGHT_UNIT * np.exp(log_heights) > height)
+
     def locations(self, points: Array, raw: Array, size: tuple[int, int]) -> Locations:
         """One level's (N, 11) values in a picture of this size, as pixels and probabilities."""
         raw = raw.astype(np.float64)

@@ -17,12 +17,13 @@ _MOST_PASSES = 4
 
 
 def search_coarse_to_fine(passes: Passes, search: SearchSettings) -> Detections:
-    picture, most = passes.picture, search.text_heights[2]
+    picture, (least, _, most) = passes.picture, search.text_heights
     first = max(search.first_side / min(picture.size), _LEAST_FIRST_SCALE)
     first = min(first, search.zoom, passes.largest_scale)
     sheet, finer = Sheet.of_whole(picture, first), list[Pass]()
     for number in range(1, _MOST_PASSES + 1):
-        candidates, found = passes.on_sheet(sheet)
+        may_enlarge = sheet.scales.max() * LEAST_ENLARGEMENT <= passes.largest_scale
+        candidates, found = passes.on_sheet(sheet, least * (may_enlarge and number < _MOST_PASSES))
         sure = found[found.scores >= search.threshold]
         finer.append(passes.in_picture(sheet, found).above(search.threshold))
         if candidates is None or number == _MOST_PASSES:
@@ -38,7 +39,7 @@ def search_coarse_to_fine(passes: Passes, search: SearchSettings) -> Detections:
     coarser, scale, saw_large = [], first, bool((finer[0].heights > most).any())
     while min(picture.size) * scale > most * (1 if saw_large else 2):
         scale /= _COARSER_STEP
-        one = passes.over_whole(scale).above(search.threshold)
+        one = passes.over_whole(scale, most / _COARSER_STEP).above(search.threshold)
         # Up to about half as large again, the finer pass would at least have seen something.
         coarser.append(one.take(one.heights * _COARSER_STEP > most * (1 if saw_large else 1.5)))
         saw_large = bool((one.heights > most).any())

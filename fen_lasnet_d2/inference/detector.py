@@ -56,7 +56,7 @@ class TextDetector:
             level: "words" or "lines", for a model folder that has both.
             threshold: the lowest score to report. The default is the model's own.
             long_side: resize every image to this, rather than choose sizes to suit it.
-            short_sides: look at each of these sizes, and merge what is found.
+            short_sides: detect at each of these sizes, and merge what is found.
             read: also recognise each detection's text. It needs the `read` extra.
             right_to_left: the reading order of Arabic and Hebrew.
             threads: how many cores the network uses on "cpu"; 0 for all.

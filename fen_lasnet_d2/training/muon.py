@@ -16,7 +16,8 @@ _GPU_PADDING = 256
 class Muon(torch.optim.AdamW):
     """Orthogonalised momentum for the first group, and AdamW for the rest.
 
-    PyTorch's own Muon refuses convolutions. Steps are scaled to AdamW's size, so they share a rate.
+    PyTorch's own refuses convolutions, and timm's is slower: it takes one matrix at a time. Steps
+    are scaled to AdamW's size, so that both share a rate.
     """
 
     _workspace: "_Workspace | None" = None

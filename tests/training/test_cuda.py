@@ -7,7 +7,7 @@ from helpers import hmean, sign
 
 from fen_lasnet_d2 import TextDetector, TextTrainer, get_config
 from fen_lasnet_d2.data.loader import build_text_train_loader
-from fen_lasnet_d2.modeling.fen.candidates import Scored
+from fen_lasnet_d2.modeling.fen.slots import BoxSlots
 from fen_lasnet_d2.zoo.folder import shipped_models
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -58,8 +58,8 @@ def test_lasnets_losses_equal_the_cpus():
 
 def test_a_batchs_nms_equals_the_cpus():
     corners = 200 * torch.rand(4, 300, 2, generator=torch.manual_seed(0))
-    scored = Scored(torch.cat([corners, corners + 60], dim=2), torch.rand(4, 300))
-    on_gpu = Scored(*(part.cuda() for part in scored)).suppressed(0.5)
+    scored = BoxSlots(torch.cat([corners, corners + 60], dim=2), torch.rand(4, 300))
+    on_gpu = BoxSlots(*(part.cuda() for part in scored)).suppressed(0.5)
     assert torch.equal(on_gpu.present.cpu(), scored.suppressed(0.5).present)
 
 
