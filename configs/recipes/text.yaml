@@ -48,7 +48,7 @@ DATASETS:
      corpus_receipts_train, corpus_pdf_pages_train, corpus_scans_train, corpus_cartons_train,
      corpus_backgrounds_train, corpus_signs_train, corpus_pages_train, corpus_crops_train]
   TRAIN_SHARES: [22, 14, 7, 2.5, 3, 1, 8, 10, 5, 1.5, 3, 10, 11, 2]
-  TEST: [icdar2015_val]
+  TEST: [icdar2015_val, total_text_val, td500_val, sroie_val]
 DATALOADER: {NUM_WORKERS: 0, CACHE_GIB: 7.0}
 SOLVER:
   OPTIMIZER: Muon
@@ -63,5 +63,6 @@ SOLVER:
   CHECKPOINT_PERIOD: 500
   AVERAGE_DECAY: 0.998
 TEST:
-  TEXT: {THRESHOLD: 0.7, FIRST_SIDE: 400, ZOOM: 1.0, TEXT_HEIGHTS: [13, 24, 112]}
+  EVAL_PERIOD: 4000
+  TEXT: {THRESHOLD: 0.78, FIRST_SIDE: 400, ZOOM: 1.0, TEXT_HEIGHTS: [13, 24, 112]}
 OUTPUT_DIR: output/recipe-text
