@@ -71,8 +71,10 @@ def test_without_a_clear_gain_the_starting_model_is_kept(tmp_path, command, cloc
         image.save(tmp_path / f"set/{number}.png")
         lines = (",".join(map(str, quad.ravel())) for quad in quads)
         (tmp_path / f"set/{number}.txt").write_text("\n".join(lines))
-    _, output, _ = command("train", tmp_path / "set", "--output", tmp_path / "m", "--minutes", 0.1)
-    assert "no clear gain" in output and not (tmp_path / "m.unfinished").exists()
+    _, output, messages = command(
+        "train", tmp_path / "set", "--output", tmp_path / "m", "--minutes", 0.1
+    )
+    assert "no clear gain" in output and not (tmp_path / "m.unfinished").exists(), messages
     for file in locate("words").glob("*.*"):
         assert (tmp_path / "m" / file.name).read_bytes() == file.read_bytes()
 
