@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -86,7 +87,7 @@ def _word_list(language: str) -> list[str]:
     except ImportError:
         return []
     path = wordfreq.available_languages("small").get(language)
-    words = chain.from_iterable(wordfreq.read_cBpack(path)) if path else iter(())
+    words: Iterable[str] = chain.from_iterable(wordfreq.read_cBpack(path)) if path else iter(())
     # The lists also hold emoji, and numbers with their digits zeroed.
     return [word for word, _ in zip(words, range(_COMMONEST), strict=False) if word[0].isalpha()]
 
