@@ -6,6 +6,8 @@ LOWEST := output/lowest
 # new one suits the machine.
 BUILT := $(shell cat .conda/.created 2>/dev/null)
 DEVICE := $(BUILT)
+# The tests start Python dozens of times, and each would compile PyTorch's imports again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: env test test-lowest demo other-build
 

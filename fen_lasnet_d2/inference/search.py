@@ -15,8 +15,8 @@ from .coarse_to_fine import search_coarse_to_fine
 from .passes import Passes, merge
 from .size_rules import search_by_rules
 
-# No word fits in less than this, across and along.
-_LEAST_SIDES = (6, 8)
+# No text fits in less than this, across and along. Weights that know no sizes need room for a word.
+_LEAST_SIDES, _LEAST_SIDES_BY_RULE = (6, 8), (6, 16)
 
 
 def find_text(
@@ -26,7 +26,8 @@ def find_text(
     search: SearchSettings,
 ) -> Detections:
     """In the picture's pixels, and in no order."""
-    if np.less(sorted(picture.size), _LEAST_SIDES).any():
+    least = _LEAST_SIDES if search.text_heights else _LEAST_SIDES_BY_RULE
+    if np.less(sorted(picture.size), least).any():
         picture.pixels()  # A damaged file is an error at any size.
         return Detections.empty(picture.size)
     passes = Passes(picture, network, decoder)
