@@ -28,6 +28,7 @@ MODEL:
       ENDS: 1.0
       REACH: 1.0
       OFF_TEXT: 0.0
+      DIRECTION: 1.5
       SIZE: 0.5
     LAFS: {SOFTNESS: 0.04, REACH: 1.0}
 INPUT:
@@ -40,7 +41,6 @@ INPUT:
     TEXT_SHARE: 0.85
     TURN: 12.0
     ANY_TURN_SHARE: 0.12
-    QUARTER_TURN_SHARE: 0.18
     COLOUR_SHARE: 0.75
 DATASETS:
   TRAIN:
@@ -49,7 +49,7 @@ DATASETS:
      corpus_backgrounds_train, corpus_signs_train, corpus_pages_train, corpus_crops_train]
   TRAIN_SHARES: [22, 14, 7, 2.5, 3, 1, 8, 10, 5, 1.5, 3, 10, 11, 2]
   TEST: [icdar2015_val, total_text_val, td500_val, sroie_val]
-DATALOADER: {NUM_WORKERS: 0, CACHE_GIB: 7.0}
+DATALOADER: {NUM_WORKERS: 0, CACHE_GIB: 7.0, TWIN_SHARE: 0.3}
 SOLVER:
   OPTIMIZER: Muon
   BASE_LR: 0.0008

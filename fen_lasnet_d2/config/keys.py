@@ -75,6 +75,8 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
     cfg.DATASETS.SOURCE = CfgNode({"PATH": "", "FORMAT": "", "IMAGES": ""})
     # Each training process keeps decoded images in memory up to this size.
     cfg.DATALOADER.CACHE_GIB = 2.0
+    # The share of the corpus's pages that come in pairs a half turn apart, to teach direction.
+    cfg.DATALOADER.TWIN_SHARE = 0.0
     # "SGD", "AdamW" or "Muon".
     cfg.SOLVER.OPTIMIZER = "SGD"
     # A `torch.compile` mode for the training step, such as "reduce-overhead"; "" for none.

@@ -27,7 +27,15 @@ class Example(NamedTuple):
 
     pixels: Pixels
     levels: Sequence[Ribbons]
-    printed: bool = False  # It is a page, and may be worn, stretched or lie on its side.
+    printed: bool = False  # It is a page, and may be worn or stretched.
+
+    def turned(self, quarters: int) -> "Example":
+        """Counter-clockwise."""
+        pixels, levels = self.pixels, self.levels
+        for _ in range(quarters):
+            matrix = np.array([[0.0, 1, 0], [-1, 0, pixels.shape[1]]])
+            pixels, levels = np.rot90(pixels), [level.mapped(matrix) for level in levels]
+        return Example(pixels, levels, self.printed)
 
 
 @dataclass(frozen=True)
@@ -40,7 +48,6 @@ class TextCrop:
         text_share: the share of crops that are placed on a word.
         tallest_text: a crop on a word taller than this is shrunk further; 0 for never.
         turn: the largest turn in degrees, except for `any_turn_share` of the crops.
-        quarter_turn_share: the share of pages that also lie sideways or upside down.
         colour_share: the share of crops whose colours, contrast and sharpness change.
         pictures: the most in one crop. Others fill the room that a small one leaves.
     """
@@ -52,7 +59,6 @@ class TextCrop:
     tallest_text: float = 0.0
     turn: float = 0.0
     any_turn_share: float = 0.0
-    quarter_turn_share: float = 0.0
     colour_share: float = 0.0
     pictures: int = 1
 
@@ -132,7 +138,6 @@ class TextCrop:
         if printed:  # Most pages lie straight, and receipts are often condensed.
             degrees *= rng.choice((0, 0.15, 1))
             stretch = _log_uniform(rng, (0.6, 1.4)) if rng.random() < 0.4 else 1
-            degrees += 90 * rng.integers(1, 4) * (rng.random() < self.quarter_turn_share)
         if rng.random() < self.any_turn_share:
             degrees = rng.uniform(-180, 180)
         axes = np.array([stretch, 0.0]), np.array([0, 1.0])

@@ -22,10 +22,16 @@ from .mapper import TextMapper
 from .records import Record
 
 _MOST_DRAWS = 50
+_SIDEWAYS = 0.65
 
 
 class MixedSamples(Dataset[dict[str, Any]]):
-    """An endless draw from several sets, each with its share."""
+    """An endless draw from several sets, each with its share.
+
+    A `twin_share` of the pages come twice in a row, a half turn apart, and mostly sideways. All
+    that the two have in common then cancels in the gradient of the direction's loss. Without that,
+    its noise drowns the faint difference between up and down.
+    """
 
     def __init__(
         self,
@@ -33,16 +39,19 @@ class MixedSamples(Dataset[dict[str, Any]]):
         shares: Sequence[float],
         mapper: Callable[[Record], dict[str, Any]],
         seed: int,
+        twin_share: float = 0.0,
     ) -> None:
-        self.sets, self.mapper, self.seed = sets, mapper, seed
+        self.sets, self.mapper, self.seed, self.twin_share = sets, mapper, seed, twin_share
         self.thresholds = np.cumsum(shares)[:-1] / np.sum(shares)
 
     def __getitem__(self, position: int) -> dict[str, Any]:
-        rng = np.random.default_rng((self.seed, position))
-        chosen = int(np.searchsorted(self.thresholds, rng.random(), side="right"))
-        records = self._draws(rng, chosen)
+        first, turns = position - position % 2, 0
+        chance, side = np.random.default_rng((self.seed, first, 2)).random(2)
+        if chance < self.twin_share and next(self._draws(first)).get("printed"):
+            position, turns = first, int(side < _SIDEWAYS) + 2 * (position % 2)
+        records = self._draws(position)
         for _ in range(_MOST_DRAWS):
-            own = {"seed": (self.seed, position, 1), "companions": records}
+            own = {"seed": (self.seed, position, 1), "companions": records, "quarter_turns": turns}
             try:
                 return self.mapper(next(records) | own)
             except InputError as error:
@@ -50,7 +59,10 @@ class MixedSamples(Dataset[dict[str, Any]]):
                 warnings.warn(f"skipped {error}", stacklevel=1)
         raise InputError("hardly any training image can be read: see `fen-lasnet check`")
 
-    def _draws(self, rng: np.random.Generator, number: int) -> Iterator[Record]:
+    def _draws(self, position: int) -> Iterator[Record]:
+        """Records of one set."""
+        rng = np.random.default_rng((self.seed, position))
+        number = int(np.searchsorted(self.thresholds, rng.random(), side="right"))
         records = self.sets[number]
         for _ in range(2 * _MOST_DRAWS):
             yield records[int(rng.integers(len(records)))] | {"dataset": number}
@@ -98,7 +110,7 @@ def build_text_train_loader(cfg: CfgNode, start_iter: int = 0) -> DataLoader[dic
         mapper.cache_room //= max(workers, 1)
     packed = [DatasetFromList(records, copy=False) for records in sets]
     return DataLoader(
-        MixedSamples(packed, shares, mapper, seed),
+        MixedSamples(packed, shares, mapper, seed, cfg.DATALOADER.TWIN_SHARE),
         batch_sampler=StepSampler(total, start_iter),
         num_workers=workers,
         multiprocessing_context="fork" if forked else None,

@@ -82,6 +82,7 @@ class TextMapper:
         if self.crop:
             rng = np.random.default_rng(record.get("seed") or int(torch.randint(2**62, ())))
             example = self.crop(rng, self._with_companions(example, record.get("companions", ())))
+        example = example.turned(record.get("quarter_turns", 0))
         pixels = np.require(example.pixels, requirements=["C", "W"])
         sample = {key: value for key, value in record.items() if key not in _NOT_PASSED_ON}
         sample["image"] = torch.from_numpy(pixels).permute(2, 0, 1)

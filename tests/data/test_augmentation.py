@@ -81,3 +81,23 @@ def test_the_cache_stays_within_its_size():
     mapper = TextMapper(cache_bytes=600_000)
     assert len([mapper(record) for record in load_records("synthetic_val")]) == 30
     assert len(mapper._cache) == 600_000 // (320 * 256 * 3)
+
+
+def test_twins_are_one_page_a_half_turn_apart():
+    record = load_records("synthetic_val")[0] | {"printed": True}
+    mapper = TextMapper(crop=TextCrop(96, (1.0,), text_share=1, colour_share=1), level="words")
+    samples = MixedSamples([[record]], [1], mapper, seed=0, twin_share=1)
+    for first, second in ((samples[n], samples[n + 1]) for n in range(0, 12, 2)):
+        assert torch.equal(first["image"], second["image"].flip(1, 2))
+        np.testing.assert_allclose(
+            first["levels"][0].quads, 96 - second["levels"][0].quads, atol=1e-9
+        )
+
+
+def test_a_quarter_turn_moves_the_labels_with_the_pixels():
+    pixels = np.zeros((40, 60, 3), np.uint8)
+    pixels[10:16, 20:50] = 255
+    text = Ribbons.of_boxes(np.array([[35.0, 13, 30, 6, 0]]), np.zeros(1, int))
+    turned, (text,), _ = Example(pixels, [text]).turned(1)
+    assert turned[10:40, 10:16].all() and turned.sum() == pixels.sum()
+    assert text.quads[0].tolist() == [[10, 40], [10, 10], [16, 10], [16, 40]]
