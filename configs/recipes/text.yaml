@@ -28,8 +28,9 @@ MODEL:
       ENDS: 1.0
       REACH: 1.0
       OFF_TEXT: 0.0
-      DIRECTION: 1.5
-      SIZE: 0.5
+      # Higher, the noise of these two would outweigh the boxes in the trunk's gradient.
+      DIRECTION: 0.4
+      SIZE: 0.12
     LAFS: {SOFTNESS: 0.04, REACH: 1.0}
 INPUT:
   MAX_SIZE_TRAIN: 2400
