@@ -19,6 +19,8 @@ MODEL:
     CHANNELS: 48
     TOWER_CHANNELS: 64
     GEOMETRY_SHRINK: 0.15
+    # Street photos have few words each, and are the hardest. Pages would leave them no say.
+    CROWDING: 1.0
     LOSS:
       CROSS_ENTROPY: 2.0
       ANGLE: 5.0
@@ -48,7 +50,7 @@ DATASETS:
     [icdar2015_train, total_text_train, td500_train, icdar2013_train, au_mstr_train, born_digital_train,
      corpus_receipts_train, corpus_pdf_pages_train, corpus_scans_train, corpus_cartons_train,
      corpus_backgrounds_train, corpus_signs_train, corpus_pages_train, corpus_crops_train]
-  TRAIN_SHARES: [22, 14, 7, 2.5, 3, 1, 8, 10, 5, 1.5, 3, 10, 11, 2]
+  TRAIN_SHARES: [29, 14, 8, 2.5, 2.5, 1, 7, 8, 4, 1, 3, 8, 10, 2]
   TEST: [icdar2015_val, total_text_val, td500_val, sroie_val]
 DATALOADER: {NUM_WORKERS: 0, CACHE_GIB: 7.0, TWIN_SHARE: 0.3}
 SOLVER:

@@ -34,7 +34,7 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
         {
             "IN_FEATURES": ["p2", "p3", "p4"],
             **_defaults(LASNetHead, "channels", "tower_channels", "levels", "level", "norm"),
-            **_defaults(LASNetHead, "score_shrink", "geometry_shrink"),
+            **_defaults(LASNetHead, "score_shrink", "geometry_shrink", "crowding"),
             "LOSS": keys_of(LASNetLoss()),
             "DECODING": keys_of(Decoding()),
             "LAFS": keys_of(Merging()),

@@ -46,6 +46,7 @@ class LASNetHead(nn.Module):
         norm: str = "BN",
         score_shrink: float = 0.25,
         geometry_shrink: float = 0.25,
+        crowding: float = 0.75,
         loss: LASNetLoss | None = None,
         decoding: Decoding | None = None,
         rotated_proposals: bool = False,
@@ -58,6 +59,8 @@ class LASNetHead(nn.Module):
             level: of those, the one that it reports, and whose classes it learns.
             score_shrink: how far a box's edges move inward for the score's target, in short sides.
             geometry_shrink: the same, for the locations that learn geometry and confidence.
+            crowding: past four words, each of an image's counts less by this power of their number.
+                At 1, a page weighs as much as a photo of four words.
             rotated_proposals: propose `RotatedBoxes`, for `RROIHeads`, rather than `Boxes`.
         """
         super().__init__()
@@ -68,6 +71,7 @@ class LASNetHead(nn.Module):
             targets_of,
             stride=self.stride,
             shrinks=(score_shrink, geometry_shrink),
+            crowding=crowding,
             two_levels=bool(levels),
         )
         self.loss = loss or LASNetLoss()
@@ -106,6 +110,7 @@ class LASNetHead(nn.Module):
             "norm": own.NORM,
             "score_shrink": own.SCORE_SHRINK,
             "geometry_shrink": own.GEOMETRY_SHRINK,
+            "crowding": own.CROWDING,
             "loss": LASNetLoss(**arguments_of(own.LOSS)),
             "decoding": Decoding(
                 **arguments_of(own.DECODING), merging=Merging(**arguments_of(own.LAFS))

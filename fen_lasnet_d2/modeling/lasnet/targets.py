@@ -49,6 +49,7 @@ def targets_of(
     size: tuple[int, int],
     stride: int,
     shrinks: tuple[float, float],
+    crowding: float = 0.75,
     two_levels: bool = False,
 ) -> list[Tensor]:
     """Each level's `Targets`, and with two the `SizeTargets`, for a batch of this height and width.
@@ -63,13 +64,19 @@ def targets_of(
         boxes = ((rotated_boxes(each.gt_boxes), each.gt_classes.cpu().numpy()) for each in truths)
         levels = [tuple(Ribbons.of_boxes(*each) for each in boxes)]
     covered = [cover(level, shape, stride) for level in levels]
-    parts: list[Any] = [assign(each, stride, *shrinks) for each in covered]
+    parts: list[Any] = [assign(each, stride, *shrinks, crowding) for each in covered]
     parts += [assign_sizes(covered)] if two_levels else []
     return [torch.from_numpy(array) for part in parts for array in part]
 
 
-def assign(covered: Coverage, stride: int, score_shrink: float, geometry_shrink: float) -> Targets:
-    """The shrinks say how far each edge moves inward, in short sides."""
+def assign(
+    covered: Coverage,
+    stride: int,
+    score_shrink: float,
+    geometry_shrink: float,
+    crowding: float = 0.75,
+) -> Targets:
+    """The last three are as `LASNetHead` describes them."""
     text, quad, cell, depth = covered.text, covered.quads, covered.cells, covered.depths
     short, ignored, owner = covered.short_sides, text.classes[quad] == DONT_CARE, text.owners[quad]
 
@@ -84,7 +91,7 @@ def assign(covered: Coverage, stride: int, score_shrink: float, geometry_shrink:
 
     words = (np.diff(text.owners, prepend=-1) > 0) & (text.classes != DONT_CARE)
     counts = np.bincount(covered.images, words, covered.shape[0])
-    shares = np.maximum(counts / _CROWD, 1) ** -0.75
+    shares = np.maximum(counts / _CROWD, 1) ** -crowding
     share = shares[covered.images[quad]]
     # A page's background counts as much less as its text does, or its scores would be low.
     shares /= share[core].mean() if len(core) else 1
