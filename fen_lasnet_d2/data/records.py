@@ -53,11 +53,14 @@ def regions_of(record: Record, categories: Sequence[str] = ()) -> list[Region]:
 
 
 def of_classes(regions: list[Region], classes: Sequence[str]) -> list[Region]:
-    """Without the regions of categories that `MODEL.CLASSES` leaves out."""
+    """Without the regions of categories that `MODEL.CLASSES` leaves out.
+
+    Among several classes, text that has none is don't-care.
+    """
     if not classes or classes[0] == EVERY_CATEGORY:
         return regions
     return [
-        region if region.category else replace(region, ignore=True)
+        region if region.category or len(classes) == 1 else replace(region, ignore=True)
         for region in regions
         if region.ignore or region.category in ("", *classes)
     ]

@@ -77,3 +77,9 @@ def test_the_categories_can_be_chosen_or_made_one(labels, classes, learnt):
 def test_a_category_that_the_set_lacks_is_refused(labels):
     with pytest.raises(InputError, match=r"no category 'green', only \['note', 'title'\]"):
         TextTrainer(config(labels, "quick/lasnet.yaml", "MODEL.CLASSES", ["green"]))
+
+
+def test_naming_the_one_class_of_a_plain_set_keeps_its_text():
+    cfg = with_classes(get_config("quick/lasnet.yaml", ["MODEL.CLASSES", ["text"]]))
+    classes = TextMapper(cfg, crop=None)(load_records("synthetic_val")[0])["instances"].gt_classes
+    assert len(classes) and not classes.any()
