@@ -18,7 +18,8 @@ MODEL:
     LEVELS: [words, lines]
     CHANNELS: 48
     TOWER_CHANNELS: 64
-    GEOMETRY_SHRINK: 0.15
+    # As SCORE_SHRINK, so that the merged box learns from the locations that decoding will use.
+    GEOMETRY_SHRINK: 0.25
     # Street photos have few words each, and are the hardest. Pages would leave them no say.
     CROWDING: 1.0
     LOSS:
@@ -67,5 +68,5 @@ SOLVER:
   AVERAGE_DECAY: 0.998
 TEST:
   EVAL_PERIOD: 4000
-  TEXT: {THRESHOLD: 0.78, FIRST_SIDE: 400, ZOOM: 1.0, TEXT_HEIGHTS: [13, 24, 112]}
+  TEXT: {THRESHOLD: 0.83, FIRST_SIDE: 400, ZOOM: 1.0, TEXT_HEIGHTS: [13, 24, 112]}
 OUTPUT_DIR: output/recipe-text
