@@ -18,8 +18,12 @@ from .ribbons import DONT_CARE, Ribbons, cut
 SCALE_SAMPLINGS = ("choice", "range", "height")
 
 # Under "height" sampling: the shares and ranges, in pixels, of the chosen word's height.
-_HEIGHTS = {(3, 9): 0.08, (9, 14): 0.17, (14, 32): 0.47, (32, 64): 0.2, (64, 170): 0.08}
+_HEIGHTS = {(3, 9): 0.08, (9, 14): 0.19, (14, 32): 0.43, (32, 64): 0.19, (64, 170): 0.11}
 _NARROWEST_WINDOW = 64
+# A close window is larger than its word by these many pixels, and these many of its heights.
+_CLOSE_PIXELS, _CLOSE_HEIGHTS = (56, 120), (0.3, 2.5)
+# A word is shrunk to fit a close window, but not below this height.
+_LEAST_FITTED_HEIGHT = 12
 
 
 class Example(NamedTuple):
@@ -50,6 +54,8 @@ class TextCrop:
         turn: the largest turn in degrees, except for `any_turn_share` of the crops.
         colour_share: the share of crops whose colours, contrast and sharpness change.
         pictures: the most in one crop. Others fill the room that a small one leaves.
+        close_share: the share of crops that show little more of each photo than one word. A street
+            is mostly background, so these teach several times as many words for their pixels.
     """
 
     size: int = 640
@@ -61,6 +67,7 @@ class TextCrop:
     any_turn_share: float = 0.0
     colour_share: float = 0.0
     pictures: int = 1
+    close_share: float = 0.0
 
     def __post_init__(self) -> None:
         if self.scale_sampling not in SCALE_SAMPLINGS:
@@ -70,15 +77,16 @@ class TextCrop:
         """It takes only as many of `examples` as it has room for."""
         pixels = np.full((self.size, self.size, 3), PADDING, np.uint8)
         free, parts = [(np.zeros(2, int), np.full(2, self.size))], []
+        close = self.close_share > 0 and rng.random() < self.close_share
         for _, example in zip(range(self.pictures), examples, strict=False):
             corner, room = free.pop()
-            part = self._window(rng, example, room)
+            part = self._window(rng, example, room, close and not example.printed)
             used = np.array(part.pixels.shape[1::-1])
             pixels[corner[1] :, corner[0] :][: used[1], : used[0]] = part.pixels
             shift = np.column_stack([np.eye(2), corner])
             parts.append([level.mapped(shift) for level in part.levels])
 
-            width, height = used + rng.integers(4, 24)
+            width, height = used + rng.integers(*((0, 10) if close else (4, 24)))
             below = corner + np.array([0, height]), room - (0, height)
             beside = corner + np.array([width, 0]), np.array([room[0] - width, used[1]])
             free += [each for each in (below, beside) if each[1].min() >= _NARROWEST_WINDOW]
@@ -86,12 +94,15 @@ class TextCrop:
                 break
         return Example(pixels, [Ribbons.join(level) for level in zip(*parts, strict=True)])
 
-    def _window(self, rng: Generator, example: Example, room: Array) -> Example:
+    def _window(self, rng: Generator, example: Example, room: Array, close: bool) -> Example:
         extent = np.array(example.pixels.shape[1::-1])
         cared = (level.take(level.classes != DONT_CARE) for level in example.levels)
         text = next((level for level in cared if len(level.quads)), None)
-        scale, centre, height = self._aim(rng, text, extent, int(room.min()))
+        scale, centre, height, word = self._aim(rng, text, extent, int(room.min()))
         linear = self._pose(rng, example.printed) * scale
+        if close:
+            linear, centre, room = _close_in(rng, word, linear, centre, room)
+            height *= np.sqrt(np.linalg.det(linear)) / scale
 
         spread = np.abs(linear) @ extent
         size = np.minimum(room, np.ceil(spread)).astype(int) if self.pictures > 1 else room
@@ -110,26 +121,27 @@ class TextCrop:
 
     def _aim(
         self, rng: Generator, text: Ribbons | None, extent: Array, side: int
-    ) -> tuple[float, Array, float]:
-        """A scale, a centre in the picture, and the height that a word then has."""
+    ) -> tuple[float, Array, float, Ribbons | None]:
+        """A scale, a centre in the picture, the height that a word then has, and any word there."""
         centre = rng.random(2) * extent
         if self.scale_sampling == "choice":
             scale = rng.choice(self.scales)
         else:
             scale = _log_uniform(rng, self.scales if self.scale_sampling == "range" else (0.4, 1.6))
         if text is None:
-            return scale, centre, np.inf
+            return scale, centre, np.inf, None
         word = text.take(rng.integers(len(text.quads), size=1))
         length, height = np.maximum(np.concatenate(word.sides()), 1)
         if self.scale_sampling == "height":
             span = list(_HEIGHTS)[rng.choice(len(_HEIGHTS), p=list(_HEIGHTS.values()))]
             scale = np.clip(_log_uniform(rng, span) / height, min(self.scales), max(self.scales))
-        if rng.random() < self.text_share:
-            if 0 < self.tallest_text < height * scale:
-                scale = self.tallest_text / height * 4 ** -rng.random()
-            room = np.maximum(side / scale - np.array([length, height]), 0.2 * side / scale)
-            centre = word.quads[0].mean(axis=0) + rng.uniform(-0.45, 0.45, 2) * room
-        return scale, centre, height * scale
+        if rng.random() >= self.text_share:
+            return scale, centre, height * scale, None
+        if 0 < self.tallest_text < height * scale:
+            scale = self.tallest_text / height * 4 ** -rng.random()
+        room = np.maximum(side / scale - np.array([length, height]), 0.2 * side / scale)
+        centre = word.quads[0].mean(axis=0) + rng.uniform(-0.45, 0.45, 2) * room
+        return scale, centre, height * scale, text.take(text.owners == word.owners[0])
 
     def _pose(self, rng: Generator, printed: bool) -> Array:
         """A (2, 2) stretch and turn."""
@@ -142,6 +154,24 @@ class TextCrop:
             degrees = rng.uniform(-180, 180)
         axes = np.array([stretch, 0.0]), np.array([0, 1.0])
         return np.array(to_box_frame(*axes, np.radians(degrees)))
+
+
+def _close_in(
+    rng: Generator, word: Ribbons | None, linear: Array, centre: Array, room: Array
+) -> tuple[Array, Array, Array]:
+    """The warp, centre and size of a window around the word, or around `centre` if none."""
+    wanted = rng.uniform(*_CLOSE_PIXELS, 2) * (1.5 if word is None else 1)
+    if word is not None:
+        corners = word.quads.reshape(-1, 2) @ linear.T
+        span, middle = np.ptp(corners, axis=0) + 1, (corners.min(axis=0) + corners.max(axis=0)) / 2
+        height = word.sides()[1].mean() * np.sqrt(np.linalg.det(linear))
+        fit = min(max(0.9 * (room / span).min(), _LEAST_FITTED_HEIGHT / max(height, 1)), 1)
+        wanted += fit * (span + height * rng.uniform(*_CLOSE_HEIGHTS, 2))
+        # Anywhere in the window, or its place would give it away.
+        play = np.abs(np.minimum(wanted, room) - fit * span) * rng.uniform(-0.5, 0.5, 2)
+        centre, linear = np.linalg.solve(linear, middle + play / fit), linear * fit
+    # It takes what would be too narrow for another.
+    return linear, centre, np.where(wanted + 1.3 * _NARROWEST_WINDOW > room, room, wanted // 1)
 
 
 def _log_uniform(rng: Generator, span: Sequence[float]) -> float:

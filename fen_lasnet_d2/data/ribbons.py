@@ -126,21 +126,27 @@ def cut(ribbons: Ribbons, size: Sequence[int]) -> Ribbons:
     whole = ribbons.totals(lengths)
     starts, steps = ribbons.centre_lines()
     inset = _SEEN_PAST_CENTRE * np.abs(steps[:, ::-1]) * (heights / lengths)[:, None]
-    steps = np.where(np.abs(steps) < 1e-9, 1e-9, steps)
-    crossings = (inset - starts) / steps, (size - inset - starts) / steps
-    first = np.minimum(*crossings).max(axis=1).clip(0, 1)
-    last = np.maximum(*crossings).min(axis=1).clip(first, 1)
-
+    first, last = _span_within(starts, steps, inset, size - inset)
     seen = ribbons.totals((last - first) * lengths)
     kept = (seen > np.minimum(1.5 * heights, 0.8 * whole)) & (ribbons.classes != DONT_CARE)
     kept &= (last > first) & (np.minimum(heights, 2 * whole) >= _SMALLEST_TEXT)
-    first, last = first * kept, last * kept
-    ends = np.zeros_like(first), np.ones_like(first)
-    rest = Ribbons.join([_between(ribbons, ends[0], first), _between(ribbons, last, ends[1])])
+    # The rest ends where it leaves the window, or it would mask the picture that lies alongside.
+    reach = np.abs(ribbons.quads[:, :2] - ribbons.quads[:, :1:-1]).max(axis=1) / 2
+    enters, leaves = _span_within(starts, steps, -reach, size + reach)
+    first, last = np.where(kept, [first, last], enters)
+    rest = Ribbons.join([_between(ribbons, enters, first), _between(ribbons, last, leaves)])
     upright = bounds(rest.quads)
     shown = ((upright[:, 2:] > 0.5) & (upright[:, :2] + 0.5 < size)).all(axis=1)
     rest = rest._replace(owners=np.arange(len(shown))).take(shown)
     return Ribbons.join([_between(ribbons, first, last), rest.as_dont_care()])
+
+
+def _span_within(starts: Array, steps: Array, low: Array, high: Array) -> tuple[Array, Array]:
+    """The shares of each step between which it is within its two corners."""
+    steps = np.where(np.abs(steps) < 1e-9, 1e-9, steps)
+    crossings = (low - starts) / steps, (high - starts) / steps
+    first = np.minimum(*crossings).max(axis=1).clip(0, 1)
+    return first, np.maximum(*crossings).min(axis=1).clip(first, 1)
 
 
 def _between(ribbons: Ribbons, first: Array, last: Array) -> Ribbons:

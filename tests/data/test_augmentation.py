@@ -43,6 +43,13 @@ def test_a_word_cut_along_its_length_is_kept_and_one_cut_across_is_dont_care():
     np.testing.assert_allclose(cut[0], (76.5, 53, 47, 20, 0), atol=1e-3)
 
 
+def test_dont_care_does_not_reach_past_the_end_of_its_window():
+    crop = TextCrop(100, (1.0,), text_share=0)
+    _, cut, ignored = cropped(crop, 0, np.zeros((94, 94, 3), np.uint8), [[200, 0, 300, 20, 0]])
+    assert ignored.tolist() == [True]
+    np.testing.assert_allclose(cut[0], (76.5, 3, 47, 20, 0), atol=1e-3)
+
+
 @given(st.integers(0, 10_000))
 def test_small_pictures_share_a_crop_and_each_keeps_its_label(seed):
     pixels = np.zeros((60, 90, 3), np.uint8)
@@ -53,6 +60,17 @@ def test_small_pictures_share_a_crop_and_each_keeps_its_label(seed):
     centres = cv2.connectedComponentsWithStats(red)[3][1:] + 0.5
     assert len(centres) == 4 == (~ignored).sum()
     assert np.abs(centres[:, None] - boxes[~ignored, :2]).max(axis=2).min(axis=1).max() < 1
+
+
+@given(st.integers(0, 10_000))
+def test_close_windows_show_several_words_and_each_label_is_on_its_ink(seed):
+    pixels = np.zeros((900, 900, 3), np.uint8)
+    pixels[440:460, 420:480, 0] = 255
+    crop = TextCrop(448, (0.8, 1.0), "height", text_share=1, pictures=9, close_share=1)
+    moved, boxes, ignored = cropped(crop, seed, pixels, [[450, 450, 60, 20, 0]])
+    centres = cv2.connectedComponentsWithStats(np.uint8(moved[..., 0] > 128))[3][1:] + 0.5
+    assert len(centres) == len(boxes) >= 4 and not ignored.any()
+    assert np.abs(centres[:, None] - boxes[:, :2]).max(axis=2).min(axis=1).max() < 1
 
 
 def test_a_stream_started_late_equals_the_unbroken_one():
