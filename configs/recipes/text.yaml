@@ -21,7 +21,7 @@ MODEL:
     # As SCORE_SHRINK, so that the merged box learns from the locations that decoding will use.
     GEOMETRY_SHRINK: 0.25
     # Street photos have few words each, and are the hardest. Pages would leave them no say.
-    CROWDING: 1.0
+    CROWDING: 0.9
     LOSS:
       CROSS_ENTROPY: 2.0
       ANGLE: 5.0
@@ -34,6 +34,7 @@ MODEL:
       # Higher, the noise of these two would outweigh the boxes in the trunk's gradient.
       DIRECTION: 0.4
       SIZE: 0.12
+    DECODING: {AVERAGE_LOGITS: true}
     LAFS: {SOFTNESS: 0.04, REACH: 1.0}
 INPUT:
   MAX_SIZE_TRAIN: 2400
@@ -41,8 +42,9 @@ INPUT:
     SIZE: 448
     SCALE_SAMPLING: height
     SCALES: [0.06, 3.0]
-    PICTURES: 6
-    TEXT_SHARE: 0.85
+    PICTURES: 10
+    CLOSE_SHARE: 0.7
+    TEXT_SHARE: 0.82
     TURN: 12.0
     ANY_TURN_SHARE: 0.12
     COLOUR_SHARE: 0.75
@@ -51,7 +53,7 @@ DATASETS:
     [icdar2015_train, total_text_train, td500_train, icdar2013_train, au_mstr_train, born_digital_train,
      corpus_receipts_train, corpus_pdf_pages_train, corpus_scans_train, corpus_cartons_train,
      corpus_backgrounds_train, corpus_signs_train, corpus_pages_train, corpus_crops_train]
-  TRAIN_SHARES: [29, 14, 8, 2.5, 2.5, 1, 7, 8, 4, 1, 3, 8, 10, 2]
+  TRAIN_SHARES: [23, 17, 4, 2, 3, 1, 7, 9, 4, 1, 3, 10, 13, 3]
   TEST: [icdar2015_val, total_text_val, td500_val, sroie_val]
 DATALOADER: {NUM_WORKERS: 0, CACHE_GIB: 7.0, TWIN_SHARE: 0.3}
 SOLVER:
@@ -68,5 +70,5 @@ SOLVER:
   AVERAGE_DECAY: 0.998
 TEST:
   EVAL_PERIOD: 4000
-  TEXT: {THRESHOLD: 0.83, FIRST_SIDE: 400, ZOOM: 1.0, TEXT_HEIGHTS: [13, 24, 112]}
+  TEXT: {THRESHOLD: 0.9, FIRST_SIDE: 400, ZOOM: 1.0, TEXT_HEIGHTS: [13, 24, 112]}
 OUTPUT_DIR: output/recipe-text

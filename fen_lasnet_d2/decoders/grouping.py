@@ -30,12 +30,15 @@ class Decoding:
         link_iou: neighbouring locations whose boxes overlap this much predict the same word.
         group_iou: so do groups whose merged boxes overlap this much.
         max_inside: of two boxes, one with more than this share inside the other, one is dropped.
+        average_logits: a word's score comes from its locations' mean logit, not their mean score.
+            A small word then loses less by its doubtful rim.
     """
 
     location_threshold: float = 0.5
     link_iou: float = 0.6
     group_iou: float = 0.4
     max_inside: float = 0.7
+    average_logits: bool = False
     merging: Merging = field(default_factory=Merging)
 
     def __post_init__(self) -> None:
@@ -97,7 +100,7 @@ def group_locations(
         boxes[grown], curves[grown] = shapes(*_members(locations, groups, grown))
         support = np.bincount(groups, locations.scores)
 
-    scores = support / np.bincount(groups)
+    scores = _scores(locations.scores, groups, decoding.average_logits)
     kept = nms(boxes, support, decoding.group_iou, decoding.max_inside, curves)
     kept = kept[np.argsort(-scores[kept], kind="stable")]
     places = np.full(len(boxes), -1)
@@ -106,6 +109,14 @@ def group_locations(
     return Groups(
         boxes[kept], curves[kept], scores[kept], members[owners >= 0], owners[owners >= 0]
     )
+
+
+def _scores(scores: Array, groups: Indices, average_logits: bool) -> Array:
+    counts = np.bincount(groups)
+    if not average_logits:
+        return np.bincount(groups, scores) / counts
+    log_odds_against = np.log(np.maximum(1 / scores - 1, 1e-9))
+    return 1 / (1 + np.exp(np.bincount(groups, log_odds_against) / counts))
 
 
 def _within_reason(boxes: Array, support: Array, locations: Locations) -> Mask:

@@ -148,3 +148,14 @@ def test_an_unknown_method_or_too_cold_a_softmax_is_refused():
         Merging("best")
     with pytest.raises(InputError, match="softness of 0"):
         Merging(softness=1e-4)
+
+
+@pytest.mark.parametrize("average_logits", [False, True])
+def test_a_score_is_the_mean_of_the_scores_or_of_their_logits(average_logits):
+    maps = ideal_maps(np.array([[161, 158, 150, 30, 0]]))
+    core = maps[..., 0] > 0
+    logits = maps[core, 0] = np.random.default_rng(0).uniform(0.1, 9, core.sum())
+    decoder = LASNetDecoder(decoding=Decoding(average_logits=average_logits))
+    (score,) = decoder.decode(decoder.select(maps), (320, 320)).scores
+    averaged = logits.mean() if average_logits else logits
+    assert score == pytest.approx(np.mean(1 / (1 + np.exp(-averaged))))
