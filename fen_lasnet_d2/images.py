@@ -112,11 +112,18 @@ class Picture:
 
     def resized(self, size: tuple[int, int]) -> Pixels:
         """The picture at this width and height."""
+        return resize(self._decoded_for(size), size)
+
+    def at_least(self, scale: float) -> Pixels:
+        """The picture at this scale, or at any finer one that is already at hand."""
+        return self._decoded_for(self.scaled_size(scale))
+
+    def _decoded_for(self, size: tuple[int, int]) -> Pixels:
         known = self._decoded
         if known is None or known.shape[1] < min(size[0], self.size[0]):
             with _explaining_errors(self._name):
                 known = self._decoded = self._decode(size)
-        return resize(known, size)
+        return known
 
     def _read_header(self, is_page_chosen: bool) -> tuple[int, int]:
         """The width and height as stored."""

@@ -29,10 +29,10 @@ class Candidates(NamedTuple):
 
     @classmethod
     def join(cls, parts: Sequence["Candidates"]) -> "Candidates":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        return cls(*map(np.concatenate, zip(*parts, strict=True))) if parts[1:] else parts[0]
 
     def take(self, wanted: Mask) -> "Candidates":
-        return Candidates(self.points[wanted], self.values[wanted])
+        return self if wanted.all() else Candidates(self.points[wanted], self.values[wanted])
 
 
 class TextSizes(NamedTuple):
@@ -40,6 +40,13 @@ class TextSizes(NamedTuple):
 
     bounds: Array  # (N, 4): left, top, right and bottom
     heights: Array  # (N,)
+
+    @property
+    def centres(self) -> Array:
+        return (self.bounds[:, :2] + self.bounds[:, 2:]) / 2
+
+    def take(self, wanted: Mask) -> "TextSizes":
+        return TextSizes(self.bounds[wanted], self.heights[wanted])
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -45,21 +45,22 @@ def face_the_text(found: Detections, groups: Groups, points: Array, heading: Arr
     return _turned_toward(found, np.where(backward, -1, 1) * _own_directions(found))
 
 
-def follow_lines(words: Detections, lines: Detections, line_of: Indices, axes: Array) -> Detections:
+def follow_lines(found: Detections, line_of: Indices, axes: Array, offset: Array) -> Detections:
     """Turn words the way of their lines, so that even a lone digit lies right, and number those.
 
     Args:
-        line_of: each word's line, or -1.
-        axes: (N, 2): each word's own mean of those two channels.
+        found: words and lines together, with the lines moved by `offset`.
+        line_of: the index of each one's line, or -1.
+        axes: (N, 2): each one's own mean of those two channels.
     """
-    ways, on_line = _own_directions(words), np.flatnonzero(line_of >= 0)
-    tangents = _tangents(lines, line_of[on_line], words.rotated_boxes[on_line, :2])
+    ways, on_line = _own_directions(found), np.flatnonzero(line_of >= 0)
+    tangents = _tangents(found, line_of[on_line], found.rotated_boxes[on_line, :2] + offset)
     along = (axes[on_line] @ (1, 1j) * tangents.conj() ** 2).real > _CROSSWISE
     on_line = on_line[along]
     ways[on_line] = tangents[along]
-    numbers = len(lines) + np.arange(len(words))
+    numbers = np.arange(len(found))
     numbers[on_line] = line_of[on_line]
-    return replace(_turned_toward(words, ways), line_numbers=numbers)
+    return replace(_turned_toward(found, ways), line_numbers=numbers)
 
 
 def _turned_toward(found: Detections, ways: Array) -> Detections:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..detections import Detections
 from ..errors import InputError
-from ..geometry.boxes import Array, Indices
+from ..geometry.boxes import Array, Indices, Mask
 from .base import Candidates, Decoder, TextSizes
 from .channels import DISTANCE_UNIT, HEIGHT_UNIT, MAX_LOG_DISTANCE, Channels
 from .direction import face_the_text, follow_lines, text_axes
@@ -18,6 +18,8 @@ from .lafs import Locations
 
 # The logit from which the map of sizes marks text.
 _LIKELY_TEXT = 0.0
+# No box reaches half this many pixels past its picture.
+_CLEARANCE = 512
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,16 +73,11 @@ class LASNetDecoder(Decoder):
         return Candidates((np.column_stack([columns, rows]) + 0.5) * self.stride, values)
 
     def decode(self, candidates: Candidates, size: tuple[int, int]) -> Detections:
-        found, groups = self._level(candidates, size, self.level_number)
-        logits = groups.means(candidates.values[:, self.channels.class_logits])
-        found = found.classified(logits, self.classes)
-        if not (self.levels and len(found)):
-            return found
-        if self.level == "lines":
-            return replace(found, line_numbers=np.arange(len(found)))
-        lines, line_groups = self._level(candidates, size, 1)
-        axes = groups.means(candidates.values[:, self.channels.heading][:, :2])
-        return follow_lines(found, lines, _lines_of(groups, line_groups), axes)
+        if self.levels and self.level == "words":
+            return self._words_in_lines(candidates, size)
+        members, locations = self._level(candidates, size, self.level_number)
+        found, _ = self._grouped(locations, candidates.values, members, size)
+        return replace(found, line_numbers=np.arange(len(found))) if self.levels else found
 
     def text_sizes(self, candidates: Candidates, found: Detections) -> TextSizes:
         if not self.levels:
@@ -105,25 +102,52 @@ class LASNetDecoder(Decoder):
 
     def _level(
         self, candidates: Candidates, size: tuple[int, int], number: int
-    ) -> tuple[Detections, Groups]:
+    ) -> tuple[Indices, Locations]:
+        """The candidates that are on this level's text, and what they predict."""
         points, values = candidates
-        part, heading = self.channels.boxes[number], values[:, self.channels.heading]
+        part = self.channels.boxes[number]
         members = np.flatnonzero(values[:, part.start] > self.decoding.least_logit)
-        locations = self.locations(points[members], values[members, part], size)
+        return members, self.locations(points[members], values[members, part], size)
+
+    def _grouped(
+        self, locations: Locations, values: Array, members: Indices, size: tuple[int, int]
+    ) -> tuple[Detections, Groups]:
+        """`members` are the locations' rows in `values`, and so are those of the groups."""
+        heading = values[members, self.channels.heading]
         if self.levels:
-            locations = locations.aligned(text_axes(heading[members]))
+            locations = locations.aligned(text_axes(heading))
         groups = group_locations(locations, self.stride, self.decoding, bool(self.levels))
-        groups = groups._replace(members=members[groups.members])
         found = Detections.unordered(groups.boxes, groups.scores, size, groups.curves)
-        return face_the_text(found, groups, points, heading) if self.levels else found, groups
+        if self.levels and len(found):
+            found = face_the_text(found, groups, locations.points, heading)
+        groups = groups._replace(members=members[groups.members])
+        logits = groups.means(values[:, self.channels.class_logits])
+        return found.classified(logits, self.classes), groups
+
+    def _words_in_lines(self, candidates: Candidates, size: tuple[int, int]) -> Detections:
+        """A photo's time goes on the number of calls, so its lines are grouped with its words.
+
+        They are moved below the picture for that, where the two cannot meet.
+        """
+        (own, words), (other, lines) = (self._level(candidates, size, n) for n in (0, 1))
+        drop = np.array([0, (size[1] + _CLEARANCE) // self.stride * self.stride])
+        lines = lines._replace(points=lines.points + drop)
+        both = Locations(*map(np.concatenate, zip(words, lines, strict=True)))
+        found, groups = self._grouped(both, candidates.values, np.append(own, other), size)
+        is_word = found.rotated_boxes[:, 1] < drop[1] - _CLEARANCE / 2
+        axes = groups.means(candidates.values[:, self.channels.heading][:, :2])
+        line_of = _lines_of(groups, is_word, len(candidates.points))
+        return follow_lines(found, line_of, axes, drop)[is_word]
 
 
-def _lines_of(words: Groups, lines: Groups) -> Indices:
-    """The line that most of each word's locations are also on, or -1."""
-    count = max(len(lines.boxes), 1)
-    _, ours, theirs = np.intersect1d(words.members, lines.members, True, return_indices=True)
-    pairs, votes = np.unique(words.owners[ours] * count + lines.owners[theirs], return_counts=True)
-    word, line = np.divmod(pairs[np.argsort(votes, kind="stable")], count)
-    numbers = np.full(len(words.boxes), -1)
+def _lines_of(groups: Groups, is_word: Mask, locations: int) -> Indices:
+    """For each group that is a word, the group that most of its locations are also on; else -1."""
+    count, of_word = len(is_word), is_word[groups.owners]
+    line_at = np.full(locations, -1)
+    line_at[groups.members[~of_word]] = groups.owners[~of_word]
+    words, lines = groups.owners[of_word], line_at[groups.members[of_word]]
+    pairs, votes = np.unique((words * count + lines)[lines >= 0], return_counts=True)
+    word, line = np.divmod(pairs[np.argsort(votes, kind="stable")], max(count, 1))
+    numbers = np.full(count, -1)
     numbers[word] = line
     return numbers

@@ -15,7 +15,7 @@ def no_curves(count: int) -> Curves:
 
 
 def is_bent(curves: Curves) -> Mask:
-    return np.array([curve is not None for curve in curves], bool)
+    return np.array([curve is not None for curve in curves.tolist()], bool)
 
 
 def edges(outline: Array) -> tuple[Array, Array]:

@@ -4,61 +4,102 @@ import numpy as np
 
 from ..decoders import TextSizes
 from ..detections import Detections
-from ..geometry.boxes import Array, Mask, box_bounds
+from ..geometry.boxes import Array, Mask, bounds_area, box_bounds
 from ..zoo.settings import SearchSettings
-from .packing import Sheet
 from .passes import Pass, Passes, merge
-from .regions import LEAST_ENLARGEMENT, Regions, are_within, regions_to_enlarge
+from .regions import Regions, are_covered, are_within, regions_around
+from .sheets import Sheet
 
 # However large the picture, the first pass must still see a trace of its small print.
 _LEAST_FIRST_SCALE = 0.18
 _COARSER_STEP = 4
-_MOST_PASSES = 4
+_MOST_ENLARGEMENTS = 3
+# A smaller step than this would not be worth a pass.
+_LEAST_ENLARGEMENT = 1.3
+# A pass may be this much smaller than was asked, to fit a standard sheet.
+_FIT = 0.85
+# Past this many pixels at the best height, text is enlarged less: much of it means a page, whose
+# print is clean. It is still brought this far above the least height.
+_AMPLE_PIXELS, _SAFETY = 250_000, 1.1
+# Under this share of the least height, a pass finds too little to be worth decoding.
+_WELL_UNDER = 0.7
+# What is enlarged once more must mark this many pixels. Less is a speck.
+_LEAST_TRACE = 400
 
 
 def search_coarse_to_fine(passes: Passes, search: SearchSettings) -> Detections:
     picture, (least, _, most) = passes.picture, search.text_heights
-    first = max(search.first_side / min(picture.size), _LEAST_FIRST_SCALE)
-    first = min(first, search.zoom, passes.largest_scale)
-    sheet, finer = Sheet.of_whole(picture, first), list[Pass]()
-    for number in range(1, _MOST_PASSES + 1):
-        may_enlarge = sheet.scales.max() * LEAST_ENLARGEMENT <= passes.largest_scale
-        candidates, found = passes.on_sheet(sheet, least * (may_enlarge and number < _MOST_PASSES))
-        sure = found[found.scores >= search.threshold]
-        finer.append(passes.in_picture(sheet, found).above(search.threshold))
-        if candidates is None or number == _MOST_PASSES:
-            break
-        text = passes.decoder.text_sizes(candidates, found)
-        regions = _to_enlarge(sheet, text, box_bounds(sure.rotated_boxes), search, passes)
-        if not len(regions.scales):
+    scale = max(search.first_side / min(picture.size), _LEAST_FIRST_SCALE)
+    scale = min(scale, search.zoom, passes.largest_scale)
+    picture.at_least(2 * scale)  # One finer decoding of a JPEG costs less than two.
+    whole = Regions.whole(picture.size, scale, max(_FIT * scale, min(scale, _LEAST_FIRST_SCALE)))
+    sheet = Sheet.of_regions(picture, whole)
+    may_enlarge = scale * _LEAST_ENLARGEMENT <= passes.largest_scale
+    found, text = passes.on_sheet(sheet, _WELL_UNDER * least * may_enlarge)
+    finer = [passes.in_picture(sheet, found).above(search.threshold)]
+    coarser = _coarser(passes, finer[0], sheet.scales[0, 1], search)
+
+    small = text.take(_is_small_or_doubtful(text, found, search))
+    for number in range(_MOST_ENLARGEMENTS):
+        regions = _to_enlarge(sheet, small, _LEAST_TRACE * (number > 0), passes, search)
+        if regions is None:
             break
         sheet = Sheet.of_regions(picture, regions)
         finer[-1] = finer[-1].take(~_is_seen_again(finer[-1].found, sheet, most))
-
-    # Text far too large for a pass leaves no trace in it, so a coarser one always follows.
-    coarser, scale, saw_large = [], first, bool((finer[0].heights > most).any())
-    while min(picture.size) * scale > most * (1 if saw_large else 2):
-        scale /= _COARSER_STEP
-        one = passes.over_whole(scale, most / _COARSER_STEP).above(search.threshold)
-        # Up to about half as large again, the finer pass would at least have seen something.
-        coarser.append(one.take(one.heights * _COARSER_STEP > most * (1 if saw_large else 1.5)))
-        saw_large = bool((one.heights > most).any())
+        found, text = passes.on_sheet(sheet)
+        finer.append(passes.in_picture(sheet, found).above(search.threshold))
+        small = text.take(text.heights < _WELL_UNDER * least)
     return merge([*finer, *coarser])
 
 
+def _coarser(passes: Passes, first: Pass, scale: float, search: SearchSettings) -> list[Pass]:
+    """Text far too large for a pass leaves no trace in it, so a coarser one always follows."""
+    picture, most = passes.picture, search.text_heights[2]
+    coarser, saw_large = [], bool((first.heights > most).any())
+    while min(picture.size) * scale > most * (1 if saw_large else 2):
+        scale /= _COARSER_STEP
+        sheet = Sheet.of_regions(picture, Regions.whole(picture.size, scale, _FIT * scale))
+        # Up to about half as large again, the finer pass would at least have seen something.
+        least = most * (1 if saw_large else 1.5) / _COARSER_STEP
+        found, _ = passes.on_sheet(sheet, _WELL_UNDER * least)
+        one = passes.in_picture(sheet, found).above(search.threshold)
+        coarser.append(one.take(one.heights > least))
+        saw_large = bool((one.heights > most).any())
+    return coarser
+
+
+def _is_small_or_doubtful(text: TextSizes, found: Detections, search: SearchSettings) -> Mask:
+    least, best, _ = search.text_heights
+    wanted = text.heights < max(least, best / _LEAST_ENLARGEMENT)
+    doubtful = wanted & (text.heights >= least)
+    sure = box_bounds(found.rotated_boxes[found.scores >= search.threshold])
+    wanted[doubtful] = ~are_covered(text.centres[doubtful], sure, found.size)
+    return wanted
+
+
 def _to_enlarge(
-    sheet: Sheet, text: TextSizes, settled: Array, search: SearchSettings, passes: Passes
-) -> Regions:
+    sheet: Sheet, small: TextSizes, least_trace: float, passes: Passes, search: SearchSettings
+) -> Regions | None:
     """In the picture's pixels. Each slot is taken on its own, so that no region spans two."""
-    slots = sheet.slots_of((text.bounds[:, :2] + text.bounds[:, 2:]) / 2)
-    parts, scales = [(np.zeros((0, 4)), np.zeros(0))], sheet.scales
-    for n in np.flatnonzero(scales[:, 1] * LEAST_ENLARGEMENT <= passes.largest_scale):
-        corner, size = np.tile(sheet.slots[n, :2], 2), sheet.slots[n, 2:] - sheet.slots[n, :2]
-        own = TextSizes(text.bounds[slots == n] - corner, text.heights[slots == n])
-        bounds, factors = regions_to_enlarge(own, settled - corner, size, search)
-        bounds = bounds / np.tile(scales[n], 2) + np.tile(sheet.sources[n, :2], 2)
-        parts.append((bounds, np.minimum(factors * scales[n, 1], passes.largest_scale)))
-    return Regions(*map(np.concatenate, zip(*parts, strict=True)))
+    slots, scales, parts = sheet.slots_of(small.centres), sheet.scales, []
+    for n in np.unique(slots[slots >= 0]):
+        if scales[n, 1] * _LEAST_ENLARGEMENT <= passes.largest_scale:
+            bounds, heights = regions_around(small.take(slots == n), sheet.slots[n], least_trace)
+            bounds = bounds / np.tile(scales[n], 2) + np.tile(sheet.sources[n, :2], 2)
+            parts.append((bounds, heights / scales[n, 1], np.full(len(heights), scales[n, 1])))
+    if not any(len(part[0]) for part in parts):
+        return None
+    bounds, heights, seen_at = map(np.concatenate, zip(*parts, strict=True))
+    best = np.minimum(search.text_heights[1] / heights, passes.largest_scale)
+    enough = _enough_height(bounds_area(bounds) @ best**2, search) / heights
+    least = np.maximum(np.minimum(enough, _FIT * best), _LEAST_ENLARGEMENT * seen_at)
+    return Regions(bounds, best, np.minimum(least, best))
+
+
+def _enough_height(pixels_at_best: Array, search: SearchSettings) -> float:
+    least, best, _ = search.text_heights
+    crowding = max(float(pixels_at_best) / _AMPLE_PIXELS, 1)
+    return float(max(_FIT * best / crowding**0.25, _SAFETY * least))
 
 
 def _is_seen_again(found: Detections, finer: Sheet, most_height: float) -> Mask:

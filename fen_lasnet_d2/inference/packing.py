@@ -1,87 +1,85 @@
-"""Regions of a picture, each at its own scale, side by side on one sheet for the network."""
+"""Laying rectangles out on a sheet of one of a few shapes.
 
-import math
+The runtime compiles kernels for each new shape, which takes as long as a pass over a megapixel. So
+sheets come in standard shapes, and what goes on them is shrunk a little to fit.
+"""
+
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..geometry.boxes import Array, Indices
-from ..images import Picture, Pixels, resize
-from .regions import Regions, are_within
-from .tiling import PADDING
+from .tiling import SIZE_MULTIPLE
 
 _GAP = 8
-# The runtime compiles kernels for each new shape, which takes as long as a small sheet's pass.
-# So sheets come in few shapes: multiples of these, across and down.
-_WIDTH_STEP, _HEIGHT_STEP = 160, 64
+_AREAS = 1e6 * np.array([0.035, 0.125, 0.255, 0.45, 0.75, 1.15, 1.7, 2.45])
+# Width over height: of video, a photo, a page and a receipt.
+_ASPECTS = np.array([16 / 9, 4 / 3, 3 / 4, 2 / 5])
+# In pixels: what it is worth to keep to the picture's own aspect, and to a standard shape at all.
+_OTHER_ASPECT, _OTHER_SHAPE = 200_000, 700_000
+_ODD_STEP = 128
+_TRIES = np.linspace(1, 0, 6)
 
 
-class Sheet(NamedTuple):
-    pixels: Pixels
-    slots: Array  # (N, 4): left, top, right and bottom on the sheet
-    sources: Array  # (N, 4): the same in the picture
-
-    @classmethod
-    def of_whole(cls, picture: Picture, scale: float) -> "Sheet":
-        size = picture.scaled_size(scale)
-        slots, sources = (np.array([[0.0, 0, *each]]) for each in (size, picture.size))
-        return cls(picture.resized(size), slots, sources)
-
-    @classmethod
-    def of_regions(cls, picture: Picture, regions: Regions) -> "Sheet":
-        # A JPEG decodes faster at a half or a quarter of its size.
-        size = picture.scaled_size(min(2 ** math.ceil(math.log2(regions.scales.max())), 1))
-        whole, factors = picture.resized(size), np.tile(np.divide(size, picture.size), 2)
-        low, high = np.hsplit(regions.bounds * factors, 2)
-        cuts = np.hstack([np.floor(low), np.minimum(np.ceil(high), size)]).astype(int)
-        sources = cuts / factors
-        sizes = np.ceil((sources[:, 2:] - sources[:, :2]) * regions.scales[:, None]).astype(int)
-        places = pack(sizes)
-        pixels = np.full((*_sheet_size(places + sizes)[::-1], 3), PADDING, np.uint8)
-        for (left, top, right, bottom), (x, y), (width, height) in zip(
-            cuts.tolist(), places.tolist(), sizes.tolist(), strict=True
-        ):
-            part = resize(whole[top:bottom, left:right], (width, height))
-            pixels[y : y + height, x : x + width] = part
-        return cls(pixels, np.hstack([places, places + sizes]).astype(float), sources)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.pixels.shape[1], self.pixels.shape[0]
-
-    @property
-    def scales(self) -> Array:
-        """(N, 2): each slot's, across and down."""
-        return (self.slots[:, 2:] - self.slots[:, :2]) / (self.sources[:, 2:] - self.sources[:, :2])
-
-    def slots_of(self, points: Array) -> Indices:
-        """The slot that each of (N, 2) points is in, or -1."""
-        within = are_within(points, self.slots)
-        return np.where(within.any(axis=1), within.argmax(axis=1), -1)
+class Layout(NamedTuple):
+    size: tuple[int, int]  # of the sheet
+    slots: Indices  # (N, 4): left, top, right and bottom
 
 
-def pack(sizes: Indices) -> Indices:
-    """The top-left corner for each of (N, 2) widths and heights, on a sheet of small area."""
-    spaced = sizes + _GAP
-    narrowest = max(math.ceil(sizes[:, 0].max() / _WIDTH_STEP), 2)
-    widths = (_WIDTH_STEP * count + _GAP for count in (narrowest, narrowest + 2))
-    options = (_pack_within(spaced.tolist(), width) for width in widths)
-    return min(options, key=lambda places: _sheet_size(places + sizes).prod())
+def lay_out(best: Array, least: Array, aspect: float) -> Layout:
+    """The cheapest sheet that holds the rectangles, with those as large as it then allows.
+
+    Args:
+        best, least: (N, 2): the width and height that each would like, and that it will take.
+        aspect: of the picture. Like pictures then get like sheets.
+    """
+    tries = [np.maximum(np.rint(least + share * (best - least)), 1).astype(int) for share in _TRIES]
+    odd = _on_any_shape(tries[-2])
+    for cost, size in _standard_shapes(int(np.abs(np.log(_ASPECTS / aspect)).argmin())):
+        if cost > odd.size[0] * odd.size[1] + _OTHER_SHAPE:
+            break
+        if _on_shape(tries[-1], size):
+            return next(filter(None, (_on_shape(sizes, size) for sizes in tries)))
+    return odd
 
 
-def _sheet_size(far_corners: Indices) -> Indices:
-    steps = np.array([_WIDTH_STEP, _HEIGHT_STEP])
-    return -(far_corners.max(axis=0) // -steps) * steps
+@cache
+def _standard_shapes(own_aspect: int) -> list[tuple[float, tuple[int, int]]]:
+    """Each with its cost, the cheapest first."""
+    shapes = []
+    for number, aspect in enumerate(_ASPECTS):
+        sides = np.sqrt(np.outer(_AREAS, (aspect, 1 / aspect)))
+        for width, height in (np.rint(sides / SIZE_MULTIPLE).astype(int) * SIZE_MULTIPLE).tolist():
+            shapes.append(
+                (width * height + _OTHER_ASPECT * (number != own_aspect), (width, height))
+            )
+    return sorted(shapes)
 
 
-def _pack_within(sizes: list[list[int]], width: int) -> Indices:
+def _on_shape(sizes: Indices, shape: tuple[int, int]) -> Layout | None:
+    if (sizes > shape).any() or sizes.prod(axis=1).sum() > shape[0] * shape[1]:
+        return None
+    slots = _pack(sizes, shape[0])
+    return Layout(shape, slots) if slots[:, 3].max() <= shape[1] else None
+
+
+def _on_any_shape(sizes: Indices) -> Layout:
+    width = max(sizes[:, 0].max(), np.sqrt(sizes.prod(axis=1).sum()))
+    slots = _pack(sizes, int(np.ceil(width / _ODD_STEP)) * _ODD_STEP)
+    width, height = (-(slots[:, 2:].max(axis=0) // -_ODD_STEP) * _ODD_STEP).tolist()
+    return Layout((width, height), slots)
+
+
+def _pack(sizes: Indices, width: int) -> Indices:
     """The tallest first, each in the smallest free rectangle that holds it."""
-    places, free = np.zeros((len(sizes), 2), int), [(sum(h for _, h in sizes), width, 0, 0)]
-    for n in sorted(range(len(sizes)), key=lambda n: -sizes[n][1]):
-        across, down = sizes[n]
+    spaced = (sizes + _GAP).tolist()
+    places, free = np.zeros_like(sizes), [(sum(h for _, h in spaced), width + _GAP, 0, 0)]
+    for n in sorted(range(len(spaced)), key=lambda n: -spaced[n][1]):
+        across, down = spaced[n]
         room = min(each for each in free if each[0] >= down and each[1] >= across)
         free.remove(room)
         tall, wide, x, y = room
         places[n] = x, y
         free += [(down, wide - across, x + across, y), (tall - down, wide, x, y + down)]
-    return places
+    return np.hstack([places, places + sizes])

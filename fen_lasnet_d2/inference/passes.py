@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..decoders import Candidates, Decoder
+from ..decoders import Candidates, Decoder, TextSizes
 from ..detections import Detections
 from ..geometry.boxes import Array, Mask, box_bounds
 from ..images import Picture, Pixels
-from .packing import Sheet
+from .sheets import Sheet
 from .tiling import scan
 
 _MOST_ZOOM = 3.0
 # Enlarging stops here, or at the picture's own size if that is more.
 _MOST_ZOOMED_PIXELS = 20_000_000
-_WELL_UNDER = 0.7
 # Of two passes' boxes, the one that was seen nearer to this height has the edge.
 _IDEAL_HEIGHT = 48
 
@@ -53,21 +52,19 @@ class Passes:
     def largest_scale(self) -> float:
         return min(_MOST_ZOOM, max((_MOST_ZOOMED_PIXELS / np.prod(self.picture.size)) ** 0.5, 1))
 
-    def over_whole(self, scale: float, least_height: float = 0) -> Pass:
+    def over_whole(self, scale: float) -> Pass:
         sheet = Sheet.of_whole(self.picture, scale)
-        return self.in_picture(sheet, self.on_sheet(sheet, least_height)[1])
+        return self.in_picture(sheet, self.on_sheet(sheet)[0])
 
-    def on_sheet(self, sheet: Sheet, least_height: float) -> tuple[Candidates | None, Detections]:
-        """In the sheet's pixels. Text well under `least_height` may be left undecoded.
-
-        A blank sheet has no candidates.
-        """
-        wanted = candidates = scan(sheet.pixels, self.network)
-        if candidates is not None and least_height:
-            wanted = self.decoder.taller_than(candidates, _WELL_UNDER * least_height)
-        if wanted is None or not len(wanted.points):
-            return candidates, Detections.empty(sheet.size)
-        return candidates, self.decoder.decode(wanted, sheet.size)
+    def on_sheet(self, sheet: Sheet, least_height: float = 0) -> tuple[Detections, TextSizes]:
+        """In the sheet's pixels. Text under `least_height` may be left undecoded."""
+        found = Detections.empty(sheet.size)
+        if (candidates := scan(sheet.pixels, self.network)) is None:
+            return found, TextSizes(np.zeros((0, 4)), np.zeros(0))
+        wanted = self.decoder.taller_than(candidates, least_height) if least_height else candidates
+        if len(wanted.points):
+            found = self.decoder.decode(wanted, sheet.size)
+        return found, self.decoder.text_sizes(candidates, found)
 
     def in_picture(self, sheet: Sheet, found: Detections) -> Pass:
         slots = sheet.slots_of(found.rotated_boxes[:, :2])

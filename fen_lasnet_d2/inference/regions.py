@@ -1,52 +1,62 @@
-"""Where text is too small for the network, and the scale that would suit each such region."""
+"""Where text is too small for the network."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..decoders import TextSizes
-from ..geometry.boxes import Array, Indices, Mask
-from ..zoo.settings import SearchSettings
+from ..geometry.boxes import Array, Indices, Mask, bounds_area
 
 # In the pixels of the pass that saw the text: the grid that regions are found on, and their margin.
 _CELL, _CONTEXT = 4, 10
-# A smaller step than this would not be worth a pass.
-LEAST_ENLARGEMENT = 1.3
 
 
 class Regions(NamedTuple):
     bounds: Array  # (N, 4): left, top, right and bottom
-    scales: Array  # (N,)
+    scales: Array  # (N,): the best for each
+    least_scales: Array  # (N,): what will do, if that makes the sheet cheaper
+
+    @classmethod
+    def whole(cls, size: tuple[int, int], scale: float, least_scale: float) -> "Regions":
+        return cls(np.array([[0.0, 0, *size]]), np.array([scale]), np.array([least_scale]))
 
 
-def regions_to_enlarge(
-    text: TextSizes, settled: Array, size: Array, search: SearchSettings
-) -> Regions:
-    """Regions that do not overlap, in one pass's pixels, each with the factor to enlarge it by.
+def regions_around(text: TextSizes, slot: Array, least_trace: float) -> tuple[Array, Array]:
+    """The bounds of regions that do not overlap, and the height of the smaller text in each.
 
     Args:
-        settled: (M, 4) bounds of what was found with confidence. That may be a little smaller.
+        slot: the bounds to keep within. The result counts from its corner.
+        least_trace: the area that a region's text must have.
     """
-    least, best, _ = search.text_heights
-    if not (text.heights < best / LEAST_ENLARGEMENT).any():
-        return Regions(np.zeros((0, 4)), np.zeros(0))
-    shape = int(size[1]) // _CELL + 1, int(size[0]) // _CELL + 1
-    centres = tuple(_cells((text.bounds[:, :2] + text.bounds[:, 2:]) / 2, shape).T[::-1])
-    is_settled = _paint(settled + np.multiply(_CELL, (-1, -1, 1, 1)), shape)[centres] > 0
-    small = text.heights < np.where(is_settled, least, best / LEAST_ENLARGEMENT)
-
-    wanted = _paint(text.bounds[small] + np.multiply(_CONTEXT, (-1, -1, 1, 1)), shape)
+    size, bounds = slot[2:] - slot[:2], text.bounds - np.tile(slot[:2], 2)
+    shape = _grid_shape(size)
+    wanted = _paint(bounds + np.multiply(_CONTEXT, (-1, -1, 1, 1)), shape)
     boxes, labels = _disjoint_rectangles(wanted)
-    owners = labels[centres][small] - 1
-    heights = [np.percentile(text.heights[small][owners == n], 35) for n in range(len(boxes))]
-    return Regions(np.minimum(boxes, np.tile(size, 2)), best / np.maximum(heights, 1))
+    columns, rows = _cells(text.centres - slot[:2], shape).T
+    owners = labels[rows, columns] - 1
+    counts, ranked = np.bincount(owners), text.heights[np.lexsort((text.heights, owners))]
+    heights = np.maximum(ranked[np.cumsum(counts) - counts + counts // 3], 1)
+    enough = np.bincount(owners, bounds_area(bounds)) >= least_trace
+    return np.minimum(boxes, np.tile(size, 2))[enough], heights[enough]
+
+
+def are_covered(points: Array, bounds: Array, size: Sequence[float]) -> Mask:
+    """Whether each of (N, 2) points is in or beside any of the bounds, in linear time."""
+    shape = _grid_shape(size)
+    columns, rows = _cells(points, shape).T
+    return _paint(bounds + np.multiply(_CELL, (-1, -1, 1, 1)), shape)[rows, columns] > 0
 
 
 def are_within(points: Array, bounds: Array) -> Mask:
     """(N, M): whether each of (N, 2) points is in each of (M, 4) bounds."""
     x, y = points.T[..., None]
     return (x >= bounds[:, 0]) & (y >= bounds[:, 1]) & (x <= bounds[:, 2]) & (y <= bounds[:, 3])
+
+
+def _grid_shape(size: Sequence[float] | Array) -> tuple[int, int]:
+    return int(size[1]) // _CELL + 1, int(size[0]) // _CELL + 1
 
 
 def _cells(points: Array, shape: tuple[int, int]) -> Indices:

@@ -6,6 +6,7 @@ import platform
 import shutil
 import sys
 import threading
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, partial
@@ -25,7 +26,9 @@ from ..zoo.folder import WEIGHTS
 T = TypeVar("T")
 
 _CONVERTER = "openvino.tools.ovc"
-_SMALL_VIEW = 200_000
+# A change of size costs 1.5 ms, and a picture's passes differ in size. So views between each two
+# of these numbers of pixels get a copy of the graph to themselves.
+_VIEW_CLASSES = (70_000, 200_000, 330_000)
 _CACHE_BYTES = 256 * 2**20
 # Raise this with any change to `_compile`, so that no earlier result is taken from the cache.
 _RECIPE = 1
@@ -75,7 +78,7 @@ class Network:
             "NUM_STREAMS": str(streams),
             "ENABLE_CPU_PINNING": False,
             # Each input size leaves 5 MB of kernels here. The default keeps over a gigabyte.
-            "CPU_RUNTIME_CACHE_CAPACITY": "128",
+            "CPU_RUNTIME_CACHE_CAPACITY": "400",
         }
         try:
             key = _describe(graph, settings)
@@ -84,11 +87,8 @@ class Network:
             cause = getattr(error, "strerror", None) or str(error).strip().splitlines()[-1]
             raise InputError(f"cannot be loaded: {cause}", graph) from error
 
-        # A change of size costs milliseconds, and a thumbnail follows each photo, so small views
-        # get a copy of their own.
-        self._copies = [
-            (core().import_model(blob, "CPU", settings), SimpleQueue[Any]()) for _ in range(2)
-        ]
+        self._import = partial(core().import_model, blob, "CPU", settings)
+        self._copies: dict[int, tuple[Any, SimpleQueue[Any]]] = {}
         # A call past the number of streams would only wait, holding buffers of its own.
         self._free_streams = threading.Semaphore(streams)
         self._has_run = False
@@ -99,7 +99,10 @@ class Network:
             return self._run(pixels, read)
 
     def _run(self, pixels: Pixels, read: Callable[[Array], T]) -> T:
-        compiled, idle = self._copies[pixels.size < 3 * _SMALL_VIEW]
+        view_class = bisect(_VIEW_CLASSES, pixels.size // 3)
+        if view_class not in self._copies:
+            self._copies.setdefault(view_class, (self._import(), SimpleQueue()))
+        compiled, idle = self._copies[view_class]
         # The bindings deadlock if two threads make their first call at once.
         with nullcontext() if self._has_run else _FIRST_USE_LOCK:
             try:

@@ -25,6 +25,8 @@ _LEAST_CONTRAST = 6
 def pad(pixels: Pixels) -> Pixels:
     """Extend right and down to a size that the network takes."""
     below, beside = (-side % SIZE_MULTIPLE for side in pixels.shape[:2])
+    if not (below or beside):
+        return pixels
     padded = cv2.copyMakeBorder(
         pixels, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=[PADDING] * 3
     )
@@ -38,7 +40,7 @@ def scan(pixels: Pixels, network: Callable[[Pixels], Candidates]) -> Candidates 
         points, values = network(pad(pixels[seen_y, seen_x]))
         points = points + np.array([seen_x.start, seen_y.start])
         own = (points >= (own_x.start, own_y.start)) & (points < (own_x.stop, own_y.stop))
-        parts.append(Candidates(points, values).take(own.all(axis=1)))
+        parts.append(Candidates(points, values).take(own[:, 0] & own[:, 1]))
     return Candidates.join(parts) if parts else None
 
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from fen_lasnet_d2.decoders import Candidates, FENDecoder, TextSizes
 from fen_lasnet_d2.geometry.boxes import bounds_to_quads
 from fen_lasnet_d2.images import Picture
-from fen_lasnet_d2.inference.packing import pack
+from fen_lasnet_d2.inference.packing import lay_out
 from fen_lasnet_d2.inference.search import find_text
 from fen_lasnet_d2.zoo.settings import SearchSettings
 
@@ -67,7 +67,7 @@ def test_small_print_is_found_beside_a_headline_for_a_tenth_of_the_pixels(noise)
 def test_text_that_suits_the_first_pass_costs_no_second():
     bars = rows(100, 100, 90, 4, 2)
     found, pixels = search((1600, 1200), bars)
-    assert agrees(bars, found) and pixels < 1.15 * 544 * 416
+    assert agrees(bars, found) and pixels == 576 * 448 + 224 * 160  # The first and a coarser one.
 
 
 def test_a_page_of_small_print_costs_little_more_than_one_pass():
@@ -80,8 +80,21 @@ def test_a_thumbnail_is_enlarged():
     assert agrees([(4, 4, 44, 12)], search((48, 16), [(4, 4, 44, 12)])[0])
 
 
-@given(st.lists(st.tuples(st.integers(1, 900), st.integers(1, 500)), min_size=1, max_size=30))
-def test_packed_regions_never_touch(sizes):
-    places = pack(np.array(sizes))
-    shapes = shapely.box(*np.hstack([places, places + sizes + 4]).T)
-    assert places.min() >= 0 and shapely.union_all(shapes).area == shapely.area(shapes).sum()
+@given(
+    st.lists(st.tuples(st.integers(1, 3000), st.integers(1, 500)), min_size=1, max_size=30),
+    st.floats(0.1, 10),
+)
+def test_packed_regions_never_touch_and_keep_within_their_sizes(sizes, aspect):
+    best = np.array(sizes, float)
+    size, slots = lay_out(best, 0.7 * best, aspect)
+    shapes = shapely.box(*np.add(slots, (0, 0, 4, 4)).T)
+    assert shapely.union_all(shapes).area == shapely.area(shapes).sum()
+    assert slots.min() >= 0 and (slots[:, 2:] <= size).all()
+    sides = slots[:, 2:] - slots[:, :2]
+    assert (sides <= best).all() and (sides >= 0.7 * best - 0.5).all()
+
+
+def test_the_regions_of_many_photos_take_few_shapes():
+    rng = np.random.default_rng(0)
+    photos = [rng.uniform(40, (300, 120), (rng.integers(1, 12), 2)) for _ in range(200)]
+    assert len({lay_out(best, 0.8 * best, 16 / 9).size for best in photos}) <= 5
