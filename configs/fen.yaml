@@ -7,7 +7,9 @@ MODEL:
   TEXT_FPN: {DEPTHS: [2, 2]}
   ROI_HEADS: {BATCH_SIZE_PER_IMAGE: 128}
   FEN:
-    ROI: {GRID_LOSS_WEIGHT: 0.5}
+    HYPER:
+      TAPS: [bottom_up.model.blocks.2.1, bottom_up.model.blocks.2.3, bottom_up.model.blocks.2.5, output.0.0]
+    ROI: {GRID_LOSS_WEIGHT: 0.5, HALF_REGION_VETO: 0.0, HALF_REGION_WEIGHT: 0.25}
 INPUT:
   TEXT_CROP: {SIZE: 640, SCALES: [0.5, 1.9], TALLEST_TEXT: 288.0, TURN: 4.0, COLOUR_SHARE: 0.9}
 DATASETS:

@@ -19,7 +19,7 @@ MODEL:
     RPN_CHANNELS: 96
     HYPER:
       TRUNK: TextFPN
-      TAPS: [bottom_up.model.blocks.2.1, bottom_up.model.blocks.2.3, bottom_up.model.blocks.2.5, output.0.0]
+      TAPS: [bottom_up.model.blocks.2.1, bottom_up.model.blocks.2.3, bottom_up.model.blocks.2.5, p4]
       CHANNELS: 48
     ROI: {CHANNELS: 128}
 INPUT:

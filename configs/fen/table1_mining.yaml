@@ -2,5 +2,5 @@
 _BASE_: table1_rfcn.yaml
 MODEL:
   FEN:
-    ROI: {MINED_PROPOSALS: 50, HALF_REGION_WEIGHT: 0.25}
+    ROI: {MINED_PROPOSALS: 50, HALF_REGION_VETO: 0.25}
 OUTPUT_DIR: output/fen-table1-mining

@@ -1,4 +1,4 @@
-# Table 1, "FEN + MT". Its "FEN" row is small.yaml, whose weights serve here too.
-_BASE_: small.yaml
+# Table 1, "FEN + MT". It takes the weights of table1_full.yaml.
+_BASE_: table1_full.yaml
 TEST:
   TEXT: {SHORT_SIDES: [720, 960, 1200]}

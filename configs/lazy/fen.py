@@ -31,7 +31,7 @@ model = L(FEN)(
             channels=[128, 128],
             depths=[1, 1],
         ),
-        taps=[*(f"bottom_up.model.blocks.2.{block}" for block in (1, 3, 5)), "output.0.0"],
+        taps=[*(f"bottom_up.model.blocks.2.{block}" for block in (1, 3, 5)), "p4"],
         channels=48,
         norm="BN",
     ),
@@ -54,6 +54,7 @@ model = L(FEN)(
     roi_heads=L(AdaptivePSROIHeads)(
         input_shape=L("builtins.dict")(hyper=L(ShapeSpec)(channels=4 * 48, stride=16)),
         channels=128,
+        half_region_veto=0.25,
         norm="BN",
         batch_size_per_image=96,
         positive_fraction=0.5,

@@ -19,7 +19,8 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
     # A timm name such as "resnet50.a1_in1k", downloaded when MODEL.WEIGHTS is empty.
     cfg.MODEL.BACKBONE.PRETRAINED = ""
     # For TimmBackbone: timm's architecture, and its modules to leave out and not to train.
-    cfg.MODEL.TIMM = CfgNode({"NAME": "", "SKIP": [], "FROZEN": []})
+    # Stages past an OUTPUT_STRIDE are dilated in place of strided.
+    cfg.MODEL.TIMM = CfgNode({"NAME": "", "SKIP": [], "FROZEN": [], "OUTPUT_STRIDE": 0})
     cfg.MODEL.TEXT_FPN = CfgNode(
         {
             "BOTTOM_UP": "build_resnet_backbone",
@@ -48,12 +49,13 @@ def add_fen_lasnet_config(cfg: CfgNode) -> None:
             **_defaults(TextRPN, "loss_over_matched", "keep_likely_proposals"),
             **_defaults(AdaptivePSROIHeads, "norm"),
             "ANCHORS": _defaults(TextAnchorGenerator, "scales", "width_over_height", "drop_widest"),
-            # The backbone, its modules whose outputs are joined, and what each is compressed to.
+            # The backbone, its outputs or modules that are joined, and what each is compressed to.
             "HYPER": {"TRUNK": "build_imagenet_resnet_backbone", "TAPS": [], "CHANNELS": 256},
             "ROI": {
                 "CHANNELS": 1024,
                 **_defaults(AdaptivePSROIHeads, "grids", "mined_proposals", "mining_scales"),
-                **_defaults(AdaptivePSROIHeads, "half_region_weight", "grid_loss_weight"),
+                **_defaults(AdaptivePSROIHeads, "half_region_veto", "half_region_weight"),
+                **_defaults(AdaptivePSROIHeads, "grid_loss_weight"),
             },
         }
     )

@@ -24,16 +24,32 @@ def build_imagenet_resnet_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> Back
 
 
 @BACKBONE_REGISTRY.register()
+def build_imagenet_timm_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> Backbone:
+    """`TimmBackbone` with those weights, where no `TextFPN` loads them."""
+    trunk = TimmBackbone(cfg, input_shape)
+    load_imagenet_weights(trunk, cfg)
+    return trunk
+
+
+@BACKBONE_REGISTRY.register()
 class TimmBackbone(Backbone):
     """Any timm model with feature maps. They are named as in ResNet: `res2` has stride 4."""
 
     @configurable
-    def __init__(self, *, name: str, skip: Sequence[str] = (), frozen: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        *,
+        name: str,
+        skip: Sequence[str] = (),
+        frozen: Sequence[str] = (),
+        output_stride: int = 0,
+    ) -> None:
         """
         Args:
             name: the timm architecture. Its weights start random.
             skip: modules to leave out, such as a wide last layer meant for the classifier.
             frozen: modules whose weights and statistics do not train.
+            output_stride: if given, later stages are dilated in place of strided.
         """
         import timm
 
@@ -41,7 +57,8 @@ class TimmBackbone(Backbone):
 
         super().__init__()
         try:
-            model: Any = timm.create_model(name, features_only=True)
+            dilating: dict[str, Any] = {"output_stride": output_stride} if output_stride else {}
+            model: Any = timm.create_model(name, features_only=True, **dilating)
         except RuntimeError as error:
             raise InputError(
                 f"MODEL.TIMM.NAME must be a timm model with feature maps: {error}"
@@ -60,7 +77,7 @@ class TimmBackbone(Backbone):
         speed_up(self.model)
 
         strides = model.feature_info.reduction()
-        self._out_features = [f"res{stride.bit_length() - 1}" for stride in strides]
+        self._out_features = [f"res{strides[0].bit_length() - 1 + n}" for n in range(len(strides))]
         self._out_feature_strides = dict(zip(self._out_features, strides, strict=True))
         with torch.no_grad():
             sample = self.eval()(torch.zeros(1, 3, 64, 64))
@@ -70,7 +87,12 @@ class TimmBackbone(Backbone):
     @classmethod
     def from_config(cls, cfg: CfgNode, input_shape: ShapeSpec) -> dict[str, Any]:
         timm = cfg.MODEL.TIMM
-        return {"name": timm.NAME, "skip": timm.SKIP, "frozen": timm.FROZEN}
+        return {
+            "name": timm.NAME,
+            "skip": timm.SKIP,
+            "frozen": timm.FROZEN,
+            "output_stride": timm.OUTPUT_STRIDE,
+        }
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)

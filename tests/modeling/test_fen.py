@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 import torch
 from detectron2.modeling import build_backbone, build_model
@@ -12,8 +11,8 @@ from fen_lasnet_d2 import TextMapper, get_config
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.modeling import AdaptivePSROIPooler, FERPNHead, TextAnchorGenerator
 from fen_lasnet_d2.modeling.fen.matching import match, sample
+from fen_lasnet_d2.modeling.fen.pooler import Pooled
 from fen_lasnet_d2.modeling.fen.slots import BoxSlots
-from fen_lasnet_d2.synthetic.scenes import generate
 
 GRIDS = [(3, 3), (7, 7), (3, 8), (3, 11)]
 CPU = ["MODEL.DEVICE", "cpu", "MODEL.BACKBONE.PRETRAINED", ""]
@@ -167,17 +166,39 @@ def test_mining_adds_the_best_proposals_at_two_scales():
     torch.testing.assert_close(mined.boxes[0, 2:], wanted)
 
 
-def test_half_regions_change_scores_and_add_no_box():
-    unmerged = ["MODEL.ROI_HEADS.NMS_THRESH_TEST", 1.0]
-    model = build_model(get_config("quick/fen.yaml", CPU + unmerged))
-    for layer in model.roi_heads.maps:
-        torch.nn.init.normal_(layer.weight)
-    pixels = generate(0, "plain", (320, 256)).pixels
-    vouched = np.hstack(model.eval().run_one(pixels))
-    model.roi_heads.half_region_weight = 0
-    plain = np.hstack(model.run_one(pixels))
-    assert len(plain) and sorted(vouched[:, :4].tolist()) == sorted(plain[:, :4].tolist())
-    assert sorted(vouched[:, 4]) != sorted(plain[:, 4])
+def test_half_regions_count_against_two_merged_words_and_add_no_box():
+    heads = build_model(get_config("quick/fen.yaml", CPU)).roi_heads
+    words = Boxes(torch.tensor([[0.0, 0, 100, 20], [200, 0, 245, 20], [255, 0, 300, 20]]))
+    whole, merged = [0.0, 0, 100, 20], [200.0, 0, 300, 20]
+
+    class Judge(torch.nn.Module):
+        """Takes words for words, and the merged pair for one too."""
+
+        def forward(self, maps, boxes, values=5):
+            overlaps = pairwise_iou(Boxes(boxes[0]), Boxes.cat([words, Boxes([merged])]))
+            scores = torch.where(overlaps.amax(dim=1) > 0.7, 0.9, 0.0)[None]
+            return Pooled(scores, torch.zeros_like(boxes), None)
+
+    heads.pooler = Judge()
+    proposals = BoxSlots(torch.tensor([[whole, merged]]), torch.zeros(1, 2))
+    found = heads.refine([], proposals, torch.tensor([[320.0, 32]]))
+    assert found.boxes[0].tolist() == [whole, merged]
+    assert found.scores[0].tolist() == pytest.approx([0.9, 0.9 * (1 - 0.25 * 0.9)])
+
+
+def test_the_recipes_hyper_feature_takes_the_end_of_the_pyramid():
+    backbone = build_backbone(get_config("recipes/fen.yaml", CPU))
+    backbone(torch.rand(1, 3, 64, 64))["hyper"].sum().backward()
+    assert backbone.trunk.output[0][-1][0].weight.grad.any()
+
+
+def test_table_1_starts_from_a_dilated_trunk_that_fuses_nothing():
+    backbone = build_backbone(get_config("fen/table1_rfcn.yaml", CPU))
+    features = backbone(torch.rand(1, 3, 64, 96))
+    assert features["res4"].shape[2:] == features["res5"].shape[2:] == (4, 6)
+    assert backbone.output_shape()["res5"].stride == 16
+    features["res4"].sum().backward()
+    assert all(weight.grad is None for weight in backbone.model.blocks[3].parameters())
 
 
 def test_dont_care_regions_give_no_samples():

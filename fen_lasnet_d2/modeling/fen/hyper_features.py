@@ -28,13 +28,13 @@ class HyperFeatures(Backbone):
     ) -> None:
         """
         Args:
-            taps: the trunk's modules whose outputs are used, such as "res4.7".
+            taps: the trunk's outputs, such as "p4", or its modules, such as "res4.7".
             channels: what each is compressed to.
         """
         super().__init__()
         self.trunk, self.taps = trunk, tuple(taps)
         # The hooks stay, since `torch.compile` cannot follow adding and removing them.
-        for name in taps:
+        for name in set(taps) - trunk.output_shape().keys():
             trunk.get_submodule(name).register_forward_hook(partial(_note, name))
         with torch.no_grad():
             _, tapped = self.eval()._run_trunk(torch.zeros(1, 3, _PROBE_SIDE, _PROBE_SIDE))
@@ -73,7 +73,7 @@ class HyperFeatures(Backbone):
         _TAPPED.maps = {}
         features, maps = self.trunk(images), _TAPPED.maps
         _TAPPED.maps = None
-        return features, [maps[name] for name in self.taps]
+        return features, [(maps | features)[name] for name in self.taps]
 
 
 def _note(name: str, _module: nn.Module, _inputs: object, output: Tensor) -> None:

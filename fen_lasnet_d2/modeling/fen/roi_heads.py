@@ -45,7 +45,8 @@ class AdaptivePSROIHeads(ROIHeads):
         grids: Sequence[Sequence[int]] = ((3, 3), (7, 7), (3, 8), (3, 11)),
         mined_proposals: int = 50,
         mining_scales: Sequence[float] = (0.7, 1.3),
-        half_region_weight: float = 0.25,
+        half_region_veto: float = 0.0,
+        half_region_weight: float = 0.0,
         grid_loss_weight: float = 0.0,
         loss_over_matched: bool = True,
         norm: str = "",
@@ -57,7 +58,10 @@ class AdaptivePSROIHeads(ROIHeads):
         Args:
             input_shape: the one map to pool from.
             mined_proposals: training adds this many of the best proposals at each mining scale.
-            half_region_weight: the share of a test box's score that comes from its four halves.
+            half_region_veto: the share of its score that a test box loses if its left and right
+                halves are both words. Training rejects half a word, so those are two words.
+            half_region_weight: the share of the score that is the mean of four halves. That
+                favours merged words, and is for the models whose thresholds were chosen with it.
             grid_loss_weight: of a loss on each grid's own output, beside that on the fused one.
         """
         super().__init__(**{"num_classes": 1} | stock)
@@ -77,8 +81,8 @@ class AdaptivePSROIHeads(ROIHeads):
         self.pooler = AdaptivePSROIPooler(grids, shape.stride)
         self.transform = Box2BoxTransform(weights=(10.0, 10.0, 5.0, 5.0))
         self.mined_proposals, self.mining_scales = mined_proposals, mining_scales
-        self.half_region_weight, self.grid_loss_weight = half_region_weight, grid_loss_weight
-        self.loss_over_matched = loss_over_matched
+        self.half_region_veto, self.half_region_weight = half_region_veto, half_region_weight
+        self.grid_loss_weight, self.loss_over_matched = grid_loss_weight, loss_over_matched
         self.score_threshold, self.nms_threshold = score_threshold, nms_threshold
 
     @classmethod
@@ -141,11 +145,16 @@ class AdaptivePSROIHeads(ROIHeads):
             extents
         )
         wanted = proposals.present & (found.scores > self.score_threshold)
+
+        def of_halves(count: int) -> Tensor:
+            """They only bear on their box's score, so half a word is never reported."""
+            halves = self.pooler(maps, parts_of(found.boxes, _HALVES[:count]), values=1).scores
+            return halves.reshape(scores.shape[0], -1, count)
+
         if self.half_region_weight:
-            # The halves only vouch for their box, so half a word is never reported.
-            halves = self.pooler(maps, parts_of(found.boxes, _HALVES), values=1).scores
-            vouched = halves.reshape(scores.shape[0], -1, len(_HALVES)).mean(dim=2)
-            scores = scores + self.half_region_weight * (vouched - scores)
+            scores = scores + self.half_region_weight * (of_halves(4).mean(dim=2) - scores)
+        if self.half_region_veto:
+            scores = scores * (1 - self.half_region_veto * of_halves(2).amin(dim=2))
         return BoxSlots(found.boxes, scores).only(wanted).suppressed(self.nms_threshold)
 
     def _losses(
