@@ -8,6 +8,8 @@
 import argparse
 import copy
 import gc
+import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -123,7 +125,7 @@ def measure(name, scenes, options, ready, turn):
 
 
 def shipped_row(model, scenes, options):
-    """Through `TextDetector`, from JPEG files to boxes."""
+    """Through `TextDetector` and the command, from JPEG files to boxes."""
     files = sorted(Path(scenes).glob("*.jpg"))
     device = "torch" if options.device == "cpu" else options.device
     detector = TextDetector(model, device)
@@ -135,7 +137,11 @@ def shipped_row(model, scenes, options):
     agreement = np.mean(np.concatenate(overlaps) > 0.8)
     assert agreement > 0.9, f"{model} finds only {agreement:.0%} of the CPU's boxes"
     each = seconds_a_call(lambda: detector(files), options.seconds) / len(files)
-    return [f"{agreement:.1%}", f"{1000 * each:.1f}"]
+    command = [sys.executable, "-m", "fen_lasnet_d2", "detect", "--model", model]
+    folders, started = [scenes] * (1 if options.tiny else 20), time.perf_counter()
+    records = subprocess.check_output([*command, "--device", device, *folders]).splitlines()
+    whole = f"{len(records)} in {time.perf_counter() - started:.1f} s"
+    return [f"{agreement:.1%}", f"{1000 * each:.1f}", whole]
 
 
 def print_table(headings, rows):
@@ -173,7 +179,12 @@ def main():
             ((name, job.result()[1]) for name, job in jobs.items()),
         )
         print_table(
-            ["Model", "CPU's boxes found", "ms an image"],
+            [
+                "Model",
+                "CPU's boxes found",
+                "ms an image",
+                "`detect` on folders",
+            ],
             ((model, shipped_row(model, scenes, options)) for model in shipped_models()),
         )
 
