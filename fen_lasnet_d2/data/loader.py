@@ -23,6 +23,7 @@ from .records import Record
 
 _MOST_DRAWS = 50
 _SIDEWAYS = 0.65
+_LARGE_SET = 200
 
 
 class MixedSamples(Dataset[dict[str, Any]]):
@@ -65,7 +66,11 @@ class MixedSamples(Dataset[dict[str, Any]]):
         number = int(np.searchsorted(self.thresholds, rng.random(), side="right"))
         records = self.sets[number]
         for _ in range(2 * _MOST_DRAWS):
-            yield records[int(rng.integers(len(records)))] | {"dataset": number}
+            index = int(rng.integers(len(records)))
+            # Of two ranks, each then caches only half of a set.
+            if len(records) >= _LARGE_SET:
+                index = min(index - index % 2 + position % 2, len(records) - 1)
+            yield records[index] | {"dataset": number}
 
 
 @dataclass
