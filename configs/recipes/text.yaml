@@ -21,7 +21,7 @@ MODEL:
     # As SCORE_SHRINK, so that the merged box learns from the locations that decoding will use.
     GEOMETRY_SHRINK: 0.25
     # Street photos have few words each, and are the hardest. Pages would leave them no say.
-    CROWDING: 0.9
+    CROWDING: 0.85
     LOSS:
       CROSS_ENTROPY: 2.0
       ANGLE: 5.0
@@ -70,5 +70,5 @@ SOLVER:
   AVERAGE_DECAY: 0.998
 TEST:
   EVAL_PERIOD: 4000
-  TEXT: {THRESHOLD: 0.9, FIRST_SIDE: 400, ZOOM: 1.0, TEXT_HEIGHTS: [13, 24, 112]}
+  TEXT: {THRESHOLD: 0.9, FIRST_SIDE: 440, ZOOM: 1.0, TEXT_HEIGHTS: [13, 24, 112]}
 OUTPUT_DIR: output/recipe-text

@@ -18,7 +18,9 @@ from .ribbons import DONT_CARE, Ribbons, cut
 SCALE_SAMPLINGS = ("choice", "range", "height")
 
 # Under "height" sampling: the shares and ranges, in pixels, of the chosen word's height.
-_HEIGHTS = {(3, 9): 0.08, (9, 14): 0.19, (14, 32): 0.43, (32, 64): 0.19, (64, 170): 0.11}
+_HEIGHTS = {
+    (2.4, 5): 0.05, (5, 9): 0.06, (9, 14): 0.18, (14, 32): 0.43, (32, 64): 0.18, (64, 170): 0.1,
+}  # fmt: skip
 _NARROWEST_WINDOW = 64
 # A close window is larger than its word by these many pixels, and these many of its heights.
 _CLOSE_PIXELS, _CLOSE_HEIGHTS = (56, 120), (0.3, 2.5)

@@ -37,6 +37,8 @@ class Author:
         self._place = int(rng.integers(1 << 20))
         self._quotes = bool(self._running) and (not self._listed or rng.random() < 0.3)
         self._punctuation = pick(rng, (0.08, 0.15, 0.15, 0.4))
+        # Short words are the hardest to part, so some authors use very many.
+        self._terseness = pick(rng, (0, 0, 0.15, 0.3, 0.6)) * script.alphabetic
 
     def word(self, commonest: int = 30) -> str:
         """A word with no punctuation, at most as common as the one of this rank."""
@@ -58,6 +60,8 @@ class Author:
     def prose(self) -> str:
         """The next word of running text, with its punctuation."""
         rng, chance = self.rng, self.rng.random()
+        if rng.random() < self._terseness:
+            return self._short_word()
         if chance < 0.04:
             return tokens.figure(rng)
         if self._quotes:
@@ -77,6 +81,12 @@ class Author:
         return (
             text + pick(rng, _STOPS) if rng.random() < 0.7 else pick(rng, _WRAPPINGS).format(text)
         )
+
+    def _short_word(self) -> str:
+        rng = self.rng
+        shortest = min((self.word(commonest=1) for _ in range(3)), key=len)
+        figure, lone = str(int(log_uniform(rng, 1, 40))), pick(rng, _LONE)
+        return pick(rng, (shortest, shortest, shortest, figure, lone, self.character()))
 
 
 @cache

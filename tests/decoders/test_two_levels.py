@@ -14,7 +14,7 @@ from fen_lasnet_d2.decoders.grouping import Decoding
 from fen_lasnet_d2.decoders.lafs import Merging
 from fen_lasnet_d2.geometry.boxes import boxes_to_quads
 from fen_lasnet_d2.modeling.lasnet.coverage import cover
-from fen_lasnet_d2.modeling.lasnet.targets import assign, assign_sizes
+from fen_lasnet_d2.modeling.lasnet.targets import assign, assign_sizes, with_word_breaks
 
 DECODER = LASNetDecoder(
     levels=("words", "lines"), decoding=Decoding(merging=Merging(softness=0.04, reach=1))
@@ -102,3 +102,15 @@ def test_the_map_of_sizes_marks_text_however_small(height):
     known, cells, log_heights = assign_sizes([cover([text], (CELLS, CELLS), 4)])
     assert 25 * CELLS + 25 in cells and known[50 * CELLS + 50] == 0 and known[0] == 1
     np.testing.assert_allclose(16 * np.exp(log_heights), height, rtol=1e-5)
+
+
+def test_spaces_and_short_words_are_stressed():
+    quads = boxes_to_quads(np.array([[60.0, 50, 104, 24, 0], [132, 50, 24, 24, 0]]))
+    text = fit_ribbons(list(quads), np.zeros(2, int), directed=True)
+    covered = [cover([each], (CELLS, CELLS), 4) for each in (text, join_words(text))]
+    words, lines = (assign(each, 4, 0.25, 0.25) for each in covered)
+    stressed = with_word_breaks(words, covered[0], lines)
+    rows, columns = np.divmod(np.flatnonzero(stressed.background > words.background), CELLS)
+    assert {*columns} == {28, 29} and {*rows} == {11, 12, 13}
+    plain, even = (np.bincount(each.owners, each.weights) for each in (words, stressed))
+    assert (even[1] / even[0], even.sum()) == pytest.approx((2 * plain[1] / plain[0], 1))

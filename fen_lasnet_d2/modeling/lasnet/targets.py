@@ -19,6 +19,8 @@ _THINNEST_CORE = 1.1
 _CROWD = 4
 # A don't-care region up to this height is small text. A taller one may be anything.
 _SMALL_DONT_CARE = 24
+# How much more a space counts than other background, and the aspect from which a word is long.
+_SPACE_WEIGHT, _LONG_WORD = 6, 4
 
 
 class Targets(NamedTuple):
@@ -65,7 +67,8 @@ def targets_of(
         levels = [tuple(Ribbons.of_boxes(*each) for each in boxes)]
     covered = [cover(level, shape, stride) for level in levels]
     parts: list[Any] = [assign(each, stride, *shrinks, crowding) for each in covered]
-    parts += [assign_sizes(covered)] if two_levels else []
+    if two_levels:
+        parts = [with_word_breaks(parts[0], covered[0], parts[1]), parts[1], assign_sizes(covered)]
     return [torch.from_numpy(array) for part in parts for array in part]
 
 
@@ -115,6 +118,21 @@ def assign(
         aspects=(high / np.maximum(low, 1e-3)).astype(np.float32)[quad[learning]],
         directed=text.directed[quad[learning]].astype(np.float32),
         classes=text.classes[quad[learning]].astype(np.int64),
+    )
+
+
+def with_word_breaks(words: Targets, covered: Coverage, lines: Targets) -> Targets:
+    """More weight on the spaces of each line, and on short words: both have few cells."""
+    factors = np.ones_like(words.background)
+    factors[lines.core] = _SPACE_WEIGHT
+    factors[covered.cells[covered.depths > 0]] = 1
+    factors[words.cells] = np.clip(words.aspects, 1, _LONG_WORD) ** -0.5
+    core, weights = words.core_weights * factors[words.core], words.weights * factors[words.cells]
+    factors[words.cells] = 1
+    return words._replace(
+        background=words.background * factors,
+        core_weights=core / core.sum(),
+        weights=weights / weights.sum(),
     )
 
 
