@@ -34,7 +34,7 @@ MODEL:
       # Higher, the noise of these two would outweigh the boxes in the trunk's gradient.
       DIRECTION: 0.4
       SIZE: 0.12
-    DECODING: {AVERAGE_LOGITS: true}
+    DECODING: {AVERAGE_LOGITS: true, LINK_IOU: 0.45, GROUP_IOU: 0.33}
     LAFS: {SOFTNESS: 0.04, REACH: 1.0}
 INPUT:
   MAX_SIZE_TRAIN: 2400
@@ -70,5 +70,5 @@ SOLVER:
   AVERAGE_DECAY: 0.998
 TEST:
   EVAL_PERIOD: 4000
-  TEXT: {THRESHOLD: 0.9, FIRST_SIDE: 440, ZOOM: 1.0, TEXT_HEIGHTS: [13, 24, 112]}
+  TEXT: {THRESHOLD: 0.9, FIRST_SIDE: 440, ZOOM: 1.0, TEXT_HEIGHTS: [14, 32, 112]}
 OUTPUT_DIR: output/recipe-text

@@ -18,6 +18,8 @@ from .grouping import Groups
 _UPRIGHT = 1.0
 # Lines are alongside each other within one of this many parts of a half turn.
 _SECTORS = 8
+# What the mean axis of all text counts for a square box, beside its own.
+_CONFORMITY = 1.0
 # A word that is this sure to lie across a line is not on it.
 _CROSSWISE = -0.7
 
@@ -34,6 +36,10 @@ def face_the_text(found: Detections, groups: Groups, points: Array, heading: Arr
         points, heading: of the locations that `groups` refers to; the four channels of the latter.
     """
     axes = groups.means(heading[:, :2]) @ (1, 1j)
+    # A lone digit could lie either way, so the squarer a box, the more it follows the rest.
+    sides = found.rotated_boxes[:, 2:4]
+    squareness = sides.min(axis=1) / np.maximum(sides.max(axis=1), 1)
+    axes += _CONFORMITY * squareness * np.average(axes, weights=np.bincount(groups.owners))
     found = _turned_toward(found, np.sqrt(axes))
     owners, ways = groups.owners, heading[groups.members, 2:] @ (1, 1j)
     forward = _tangents(found, owners, points[groups.members])

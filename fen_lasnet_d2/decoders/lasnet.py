@@ -20,6 +20,8 @@ from .lafs import Locations
 _LIKELY_TEXT = 0.0
 # No box reaches half this many pixels past its picture.
 _CLEARANCE = 512
+# A word's odds are at least those of its line, over this.
+_LINE_DISCOUNT = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,7 +139,14 @@ class LASNetDecoder(Decoder):
         is_word = found.rotated_boxes[:, 1] < drop[1] - _CLEARANCE / 2
         axes = groups.means(candidates.values[:, self.channels.heading][:, :2])
         line_of = _lines_of(groups, is_word, len(candidates.points))
+        found = replace(found, scores=_vouched(found.scores, line_of))
         return follow_lines(found, line_of, axes, drop)[is_word]
+
+
+def _vouched(scores: Array, line_of: Indices) -> Array:
+    """A word on a sure line is text, even where the network cannot tell just where it ends."""
+    lines = np.where(line_of >= 0, scores[line_of], 0)
+    return np.maximum(scores, lines / (lines + _LINE_DISCOUNT * (1 - lines)))
 
 
 def _lines_of(groups: Groups, is_word: Mask, locations: int) -> Indices:

@@ -6,7 +6,7 @@ from ..decoders import TextSizes
 from ..detections import Detections
 from ..geometry.boxes import Array, Mask, bounds_area, box_bounds
 from ..zoo.settings import SearchSettings
-from .passes import Pass, Passes, merge
+from .passes import Pass, Passes, line_bounds, merge
 from .regions import Regions, are_covered, are_within, regions_around
 from .sheets import Sheet
 
@@ -41,7 +41,7 @@ def search_coarse_to_fine(passes: Passes, search: SearchSettings) -> Detections:
 
     small = text.take(_is_small_or_doubtful(text, found, search))
     for number in range(_MOST_ENLARGEMENTS):
-        regions = _to_enlarge(sheet, small, _LEAST_TRACE * (number > 0), passes, search)
+        regions = _to_enlarge(sheet, small, found, _LEAST_TRACE * (number > 0), passes, search)
         if regions is None:
             break
         sheet = Sheet.of_regions(picture, regions)
@@ -70,7 +70,7 @@ def _coarser(passes: Passes, first: Pass, scale: float, search: SearchSettings) 
 
 def _is_small_or_doubtful(text: TextSizes, found: Detections, search: SearchSettings) -> Mask:
     least, best, _ = search.text_heights
-    wanted = text.heights < max(least, best / _LEAST_ENLARGEMENT)
+    wanted = text.heights < (least * best) ** 0.5
     doubtful = wanted & (text.heights >= least)
     sure = box_bounds(found.rotated_boxes[found.scores >= search.threshold])
     wanted[doubtful] = ~are_covered(text.centres[doubtful], sure, found.size)
@@ -78,13 +78,21 @@ def _is_small_or_doubtful(text: TextSizes, found: Detections, search: SearchSett
 
 
 def _to_enlarge(
-    sheet: Sheet, small: TextSizes, least_trace: float, passes: Passes, search: SearchSettings
+    sheet: Sheet,
+    small: TextSizes,
+    found: Detections,
+    least_trace: float,
+    passes: Passes,
+    search: SearchSettings,
 ) -> Regions | None:
     """In the picture's pixels. Each slot is taken on its own, so that no region spans two."""
     slots, scales, parts = sheet.slots_of(small.centres), sheet.scales, []
+    found = found[found.heights < search.text_heights[1]]
+    lines, line_slots = line_bounds(found), sheet.slots_of(found.rotated_boxes[:, :2])
     for n in np.unique(slots[slots >= 0]):
         if scales[n, 1] * _LEAST_ENLARGEMENT <= passes.largest_scale:
-            bounds, heights = regions_around(small.take(slots == n), sheet.slots[n], least_trace)
+            own = small.take(slots == n), lines[line_slots == n]
+            bounds, heights = regions_around(*own, sheet.slots[n], least_trace)
             bounds = bounds / np.tile(scales[n], 2) + np.tile(sheet.sources[n, :2], 2)
             parts.append((bounds, heights / scales[n, 1], np.full(len(heights), scales[n, 1])))
     if not any(len(part[0]) for part in parts):
@@ -104,6 +112,6 @@ def _enough_height(pixels_at_best: Array, search: SearchSettings) -> float:
 
 def _is_seen_again(found: Detections, finer: Sheet, most_height: float) -> Mask:
     """A finer pass has the last word on text that it sees whole, and not too large."""
-    low, high = np.hsplit(found.boxes, 2)
+    low, high = np.hsplit(line_bounds(found), 2)
     whole = are_within(low, finer.sources) & are_within(high, finer.sources)
     return (whole & (np.outer(found.heights, finer.scales[:, 1]) < most_height)).any(axis=1)

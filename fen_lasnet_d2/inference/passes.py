@@ -8,7 +8,7 @@ import numpy as np
 
 from ..decoders import Candidates, Decoder, TextSizes
 from ..detections import Detections
-from ..geometry.boxes import Array, Mask, box_bounds
+from ..geometry.boxes import Array, Mask
 from ..images import Picture, Pixels
 from .sheets import Sheet
 from .tiling import scan
@@ -18,6 +18,9 @@ _MOST_ZOOM = 3.0
 _MOST_ZOOMED_PIXELS = 20_000_000
 # Of two passes' boxes, the one that was seen nearer to this height has the edge.
 _IDEAL_HEIGHT = 48
+# In heights. A box may stop this far short of an edge that cuts its text.
+_CUT_MARGIN = 0.6
+_OUTWARD = np.array([-1, -1, 1, 1])
 
 
 class Pass(NamedTuple):
@@ -25,7 +28,7 @@ class Pass(NamedTuple):
 
     found: Detections  # in the picture's pixels
     scales: Array  # (N,): at which each was seen
-    is_cut: Mask  # (N,): it reaches an edge of its region that is not the picture's
+    is_cut: Mask  # (N,): its line reaches an edge of its region that is not the picture's
 
     @property
     def heights(self) -> Array:
@@ -69,13 +72,27 @@ class Passes:
     def in_picture(self, sheet: Sheet, found: Detections) -> Pass:
         slots = sheet.slots_of(found.rotated_boxes[:, :2])
         found, slots = found[slots >= 0], slots[slots >= 0]
-        margins = (box_bounds(found.rotated_boxes) - sheet.slots[slots]) * (1, 1, -1, -1)
+        margins = (sheet.slots[slots] - line_bounds(found)) * _OUTWARD
         is_inner = np.abs(sheet.sources - (0, 0, *self.picture.size))[slots] > 0.5
         scales = sheet.scales[slots]
         offsets = sheet.sources[slots, :2] - sheet.slots[slots, :2] / scales
+        near_edge = margins < _CUT_MARGIN * found.heights[:, None]
         found = found.mapped(1 / scales, offsets, self.picture.size)
         self.seen.append(found)
-        return Pass(found, scales[:, 1], (is_inner & (margins < 2)).any(axis=1))
+        return Pass(found, scales[:, 1], (is_inner & near_edge).any(axis=1))
+
+
+def line_bounds(found: Detections) -> Array:
+    """(N, 4): for each, the bounds of its whole line, where the model gave lines.
+
+    A line is taken from one pass or from another, never in parts: that would part its words.
+    """
+    bounds, lines = found.boxes, found.line_numbers
+    if not len(found) or lines.min() < 0:
+        return bounds
+    outward = np.full((lines.max() + 1, 4), -np.inf)
+    np.maximum.at(outward, lines, bounds * _OUTWARD)
+    return outward[lines] * _OUTWARD
 
 
 def merge(passes: Sequence[Pass]) -> Detections:

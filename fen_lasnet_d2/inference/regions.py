@@ -10,7 +10,7 @@ from ..decoders import TextSizes
 from ..geometry.boxes import Array, Indices, Mask, bounds_area
 
 # In the pixels of the pass that saw the text: the grid that regions are found on, and their margin.
-_CELL, _CONTEXT = 4, 10
+_CELL, _CONTEXT = 4, 12
 
 
 class Regions(NamedTuple):
@@ -23,23 +23,27 @@ class Regions(NamedTuple):
         return cls(np.array([[0.0, 0, *size]]), np.array([scale]), np.array([least_scale]))
 
 
-def regions_around(text: TextSizes, slot: Array, least_trace: float) -> tuple[Array, Array]:
+def regions_around(
+    text: TextSizes, boxes: Array, slot: Array, least_trace: float
+) -> tuple[Array, Array]:
     """The bounds of regions that do not overlap, and the height of the smaller text in each.
 
     Args:
+        boxes: (M, 4) bounds of what was found. One that holds any of `text` is taken whole.
         slot: the bounds to keep within. The result counts from its corner.
         least_trace: the area that a region's text must have.
     """
-    size, bounds = slot[2:] - slot[:2], text.bounds - np.tile(slot[:2], 2)
-    shape = _grid_shape(size)
-    wanted = _paint(bounds + np.multiply(_CONTEXT, (-1, -1, 1, 1)), shape)
-    boxes, labels = _disjoint_rectangles(wanted)
+    size, corner = slot[2:] - slot[:2], np.tile(slot[:2], 2)
+    shape, bounds, boxes = _grid_shape(size), text.bounds - corner, boxes - corner
     columns, rows = _cells(text.centres - slot[:2], shape).T
+    whole = np.vstack([bounds, boxes[_hold_any(boxes, rows, columns, shape)]])
+    wanted = _paint(whole + np.multiply(_CONTEXT, (-1, -1, 1, 1)), shape)
+    regions, labels = _disjoint_rectangles(wanted)
     owners = labels[rows, columns] - 1
     counts, ranked = np.bincount(owners), text.heights[np.lexsort((text.heights, owners))]
     heights = np.maximum(ranked[np.cumsum(counts) - counts + counts // 3], 1)
     enough = np.bincount(owners, bounds_area(bounds)) >= least_trace
-    return np.minimum(boxes, np.tile(size, 2))[enough], heights[enough]
+    return np.minimum(regions, np.tile(size, 2))[enough], heights[enough]
 
 
 def are_covered(points: Array, bounds: Array, size: Sequence[float]) -> Mask:
@@ -61,6 +65,15 @@ def _grid_shape(size: Sequence[float] | Array) -> tuple[int, int]:
 
 def _cells(points: Array, shape: tuple[int, int]) -> Indices:
     return np.clip(points // _CELL, 0, (shape[1] - 1, shape[0] - 1)).astype(np.intp)
+
+
+def _hold_any(bounds: Array, rows: Indices, columns: Indices, shape: tuple[int, int]) -> Mask:
+    marks = np.zeros(shape, np.uint8)
+    marks[rows, columns] = 1
+    sums = cv2.integral(marks)
+    left, top = _cells(bounds[:, :2], shape).T
+    right, bottom = _cells(bounds[:, 2:], shape).T + 1
+    return np.asarray(sums[bottom, right] + sums[top, left] > sums[top, right] + sums[bottom, left])
 
 
 def _paint(bounds: Array, shape: tuple[int, int]) -> Array:

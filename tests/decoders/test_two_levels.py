@@ -74,6 +74,22 @@ def test_doubt_falls_to_upright():
     np.testing.assert_allclose(decoded(perfect_maps(two_lines(170), 0.2)).angles, -10, atol=0.1)
 
 
+def test_a_doubtful_digit_on_a_line_of_its_own_lies_as_the_rest_do():
+    maps = perfect_maps([*two_lines(0), *boxes_to_quads(np.array([[160.0, 260, 20, 24, 0]]))])
+    maps[55:, :, 22:26] = (-0.4, 0, 0, 0)
+    np.testing.assert_allclose(decoded(maps).angles, np.zeros(7), atol=0.1)
+
+
+def test_a_doubtful_word_is_vouched_for_only_by_a_sure_line():
+    maps = perfect_maps(two_lines(0))
+    maps[..., 0] = np.minimum(maps[..., 0], 0.5)
+    maps[40:, :, 11] = np.minimum(maps[40:, :, 11], 0.5)
+    found = decoded(maps)
+    odds = found.scores / (1 - found.scores)
+    wanted = np.where(found.rotated_boxes[:, 1] < 160, np.exp(4) / 3, np.exp(0.5))
+    np.testing.assert_allclose(odds, wanted)
+
+
 def test_one_word_does_not_turn_against_its_line():
     maps = perfect_maps(two_lines(0))
     maps[:, :37, 24:26] *= -1

@@ -11,9 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fen_lasnet_d2.decoders import Candidates, FENDecoder, TextSizes
+from fen_lasnet_d2.detections import Detections
 from fen_lasnet_d2.geometry.boxes import bounds_to_quads
 from fen_lasnet_d2.images import Picture
 from fen_lasnet_d2.inference.packing import lay_out
+from fen_lasnet_d2.inference.passes import line_bounds
+from fen_lasnet_d2.inference.regions import regions_around
 from fen_lasnet_d2.inference.search import find_text
 from fen_lasnet_d2.zoo.settings import SearchSettings
 
@@ -74,6 +77,16 @@ def test_a_page_of_small_print_costs_little_more_than_one_pass():
     bars = rows(10, 10, 24, 58, 14)
     found, pixels = search((2030, 2800), bars)
     assert agrees(bars, found) and pixels < 1.4 * 2030 * 2800
+
+
+def test_the_words_of_a_line_all_come_from_one_pass():
+    boxes = np.array([[40.0, 50, 60, 20, 0], [110, 50, 60, 20, 0], [40, 150, 60, 20, 0]])
+    found = Detections(boxes, np.ones(3), np.array([1, 1, 0]), (400, 300))
+    assert line_bounds(found).tolist() == [[10, 40, 140, 60]] * 2 + [[10, 140, 70, 160]]
+    speck = TextSizes(np.array([[20.0, 46, 28, 54]]), np.array([9.0]))
+    regions, _ = regions_around(speck, line_bounds(found), np.array([0, 0, 400, 300]), 0)
+    (region,) = shapely.box(*regions.T)
+    assert region.contains(shapely.box(10, 40, 140, 60)) and region.bounds[3] < 100
 
 
 def test_a_thumbnail_is_enlarged():

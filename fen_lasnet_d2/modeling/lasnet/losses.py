@@ -80,7 +80,8 @@ class LASNetLoss:
         radians, weights = targets.geometry[:, 4], targets.weights * targets.directed
         doubled, unit = (torch.stack([a.cos(), a.sin()], dim=1) for a in (2 * radians, radians))
         # Upside-down text is rare. It counts five times, or "upright" would always be good enough.
-        backward = F.softplus(-(way * unit).sum(dim=1)) * (3 - 2 * unit[:, 0])
+        # Only near level: on a slant both ways are as common, and a weight would be a bias.
+        backward = F.softplus(-(way * unit).sum(dim=1)) * (3 - 2 * unit[:, 0] ** 9)
         return {
             "loss_axis": self.axis * (axis - doubled).square().sum(dim=1) @ weights,
             "loss_direction": self.direction * backward @ weights,
