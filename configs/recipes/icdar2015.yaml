@@ -3,7 +3,6 @@ _BASE_: text.yaml
 MODEL: {WEIGHTS: output/recipe-text/model_final.pth}
 INPUT:
   TEXT_CROP:
-    SIZE: 512
     SCALE_SAMPLING: range
     SCALES: [0.9, 2.2]
     ANY_TURN_SHARE: 0.02
@@ -12,7 +11,7 @@ DATASETS:
   TRAIN: [icdar2015_train, total_text_train]
   TRAIN_SHARES: [9, 1]
   TEST: [icdar2015_val]
-SOLVER: {BASE_LR: 0.0004, IMS_PER_BATCH: 12, MAX_ITER: 3000, DECAY_START: 1000}
+SOLVER: {BASE_LR: 0.0004, MAX_ITER: 3000, DECAY_START: 1000}
 TEST:
   EVAL_PERIOD: 500
   TEXT: {LONG_SIDE: 2048}

@@ -39,11 +39,12 @@ MODEL:
 INPUT:
   MAX_SIZE_TRAIN: 2400
   TEXT_CROP:
-    SIZE: 448
+    # In smaller crops, a line's end is always in sight, and the middle of a page is never learnt.
+    SIZE: 640
     SCALE_SAMPLING: height
     SCALES: [0.06, 3.0]
-    PICTURES: 10
-    CLOSE_SHARE: 0.7
+    PICTURES: 18
+    CLOSE_SHARE: 0.8
     TEXT_SHARE: 0.82
     TURN: 12.0
     ANY_TURN_SHARE: 0.12
@@ -62,13 +63,13 @@ SOLVER:
   WEIGHT_DECAY: 0.03
   LR_SCHEDULER_NAME: WarmupLinearLR
   WARMUP_ITERS: 100
-  IMS_PER_BATCH: 16
-  # 205 billion pixels. Until the decay, a run can go on from its weights alone.
+  IMS_PER_BATCH: 8
+  # 208 billion pixels. Until the decay, a run can go on from its weights alone.
   MAX_ITER: 64000
   DECAY_START: 50000
   CHECKPOINT_PERIOD: 500
   AVERAGE_DECAY: 0.998
 TEST:
   EVAL_PERIOD: 4000
-  TEXT: {THRESHOLD: 0.9, FIRST_SIDE: 440, ZOOM: 1.0, TEXT_HEIGHTS: [14, 32, 112]}
+  TEXT: {THRESHOLD: 0.9, FIRST_SIDE: 440, ZOOM: 1.0, TEXT_HEIGHTS: [14, 32, 80]}
 OUTPUT_DIR: output/recipe-text

@@ -11,7 +11,7 @@ from ..errors import InputError
 from .folder import SETTINGS
 from .typed_json import from_json
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MAX_LONG_SIDE = 16384
 
 

@@ -92,7 +92,7 @@ class LASNetLoss:
         logits, log_heights = maps.index_select(0, targets.cells).float().unbind(dim=1)
         background = targets.known.index_fill(0, targets.cells, 0)
         # Small text has few cells, and is what this map is for.
-        weights = (-targets.log_heights).exp().clamp(max=1.5)
+        weights = (-targets.log_heights).exp().clamp(max=3)
         presence = F.softplus(maps[:, 0].float()) @ background
         presence = presence + _MISSED_TEXT * F.softplus(-logits) @ weights
         height = F.smooth_l1_loss(log_heights, targets.log_heights, reduction="none", beta=0.1)
