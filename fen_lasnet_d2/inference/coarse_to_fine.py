@@ -37,6 +37,7 @@ def search_coarse_to_fine(passes: Passes, search: SearchSettings) -> Detections:
     may_enlarge = scale * _LEAST_ENLARGEMENT <= passes.largest_scale
     found, text = passes.on_sheet(sheet, _WELL_UNDER * least * may_enlarge)
     finer = [passes.in_picture(sheet, found).above(search.threshold)]
+    passes.note_traces(sheet, found, text.take(text.heights >= _WELL_UNDER * least))
     coarser = _coarser(passes, finer[0], sheet.scales[0, 1], search)
 
     small = text.take(_is_small_or_doubtful(text, found, search))
@@ -48,6 +49,7 @@ def search_coarse_to_fine(passes: Passes, search: SearchSettings) -> Detections:
         finer[-1] = finer[-1].take(~_is_seen_again(finer[-1].found, sheet, most))
         found, text = passes.on_sheet(sheet)
         finer.append(passes.in_picture(sheet, found).above(search.threshold))
+        passes.note_traces(sheet, found, text)
         small = text.take(text.heights < _WELL_UNDER * least)
     return merge([*finer, *coarser])
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..decoders import Candidates, Decoder, TextSizes
-from ..detections import Detections
-from ..geometry.boxes import Array, Mask
+from ..detections import COVER_THRESHOLD, Detections
+from ..geometry.boxes import Array, Mask, box_bounds
 from ..images import Picture, Pixels
+from .regions import are_covered
 from .sheets import Sheet
 from .tiling import scan
 
@@ -20,6 +21,8 @@ _MOST_ZOOMED_PIXELS = 20_000_000
 _IDEAL_HEIGHT = 48
 # In heights. A box may stop this far short of an edge that cuts its text.
 _CUT_MARGIN = 0.6
+# In heights: how much larger than itself a trace is covered.
+_TRACE_REACH = 0.4
 _OUTWARD = np.array([-1, -1, 1, 1])
 
 
@@ -80,6 +83,15 @@ class Passes:
         found = found.mapped(1 / scales, offsets, self.picture.size)
         self.seen.append(found)
         return Pass(found, scales[:, 1], (is_inner & near_edge).any(axis=1))
+
+    def note_traces(self, sheet: Sheet, found: Detections, text: TextSizes) -> None:
+        """Keep for masks the traces of text that gave no box, at the score that masks take."""
+        text = text.take(~are_covered(text.centres, box_bounds(found.rotated_boxes), sheet.size))
+        if count := len(text.heights):
+            sides = text.bounds[:, 2:] - text.bounds[:, :2] + _TRACE_REACH * text.heights[:, None]
+            boxes = np.column_stack([text.centres, sides, np.zeros(count)])
+            scores = np.full(count, COVER_THRESHOLD)
+            self.in_picture(sheet, Detections.unordered(boxes, scores, sheet.size))
 
 
 def line_bounds(found: Detections) -> Array:

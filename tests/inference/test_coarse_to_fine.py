@@ -30,7 +30,7 @@ class BarDecoder(FENDecoder):
         return TextSizes(np.hstack([centres - sides / 2, centres + sides / 2]), sides[:, 1])
 
 
-def search(size, bars, noise=0):
+def search(size, bars, noise=0, decoder=BarDecoder):
     """What is found, and the pixels that went through the network."""
     pixels, areas = np.full((size[1], size[0], 3), 250, np.uint8), []
     for left, top, right, bottom in bars:
@@ -45,7 +45,7 @@ def search(size, bars, noise=0):
         values = np.column_stack([stats[:, 2:], scores])
         return Candidates(stats[:, :2] + stats[:, 2:] / 2, values)
 
-    return find_text(Picture(pixels), network, BarDecoder(), SEARCH), sum(areas)
+    return find_text(Picture(pixels), network, decoder(), SEARCH), sum(areas)
 
 
 def rows(left, top, height, count, across=1):
@@ -87,6 +87,16 @@ def test_the_words_of_a_line_all_come_from_one_pass():
     regions, _ = regions_around(speck, line_bounds(found), np.array([0, 0, 400, 300]), 0)
     (region,) = shapely.box(*regions.T)
     assert region.contains(shapely.box(10, 40, 140, 60)) and region.bounds[3] < 100
+
+
+def test_a_trace_of_text_that_gives_no_box_is_masked():
+    class Boxless(BarDecoder):
+        def decode(self, candidates, size):
+            return Detections.empty(size)
+
+    found, _ = search((1600, 1200), [(300, 500, 400, 520)], decoder=Boxless)
+    mask = found.mask()
+    assert not len(found) and mask[500:520, 300:400].all() and mask.mean() < 255 / 100
 
 
 def test_a_thumbnail_is_enlarged():
