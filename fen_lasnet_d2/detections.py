@@ -45,7 +45,7 @@ class Detections:
         classes: (N,): indices into `class_names`, or 0 from a model with one class.
         directed: the model knows which way text reads, so angles cover the full circle.
         texts: (N,): what each says, or None where it has not been read.
-        unfiltered: all that was found or traced, at any score and size, for `mask`. A slice has none.
+        unfiltered: all that was found or traced, at any score, for `mask`. A slice has none.
     """
 
     rotated_boxes: Array
