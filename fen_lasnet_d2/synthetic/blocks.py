@@ -89,6 +89,13 @@ def paragraph(column: Column, top: float, count: int | None = None) -> float:
     return baselines[-1] + 0.3 * pen.size
 
 
+def lone_line(column: Column, top: float) -> float:
+    """A footer or a caption, across most of the measure."""
+    line = column.pen.fill(column.author.prose, column.rng.uniform(0.6, 1) * column.measure)
+    column.write(line, top + line.ascent + 1, pick(column.rng, (0, 0.5)))
+    return top + line.ascent + line.descent + 1
+
+
 def heading(column: Column, top: float, largest: float = 2.6) -> float:
     """Up to `largest` times the size of the body, and often spaced out."""
     rng, script = column.rng, column.pen.script

@@ -70,6 +70,8 @@ def page(studio: Studio, size: tuple[int, int], type_size: float | None = None) 
     margin = min(pick(rng, (0.1, 1, 2, 3.5)) * rng.uniform(0.3, 1) * em, size[0] / 8)
     gutter = rng.uniform(APART, 3) * em
     measure = (size[0] - 2 * margin + gutter) / count - gutter
+    # Seen from afar, a line that stands alone must not be taken for a rule.
+    airy = rng.random() < 0.12
     for place in range(count):
         left, top = margin + place * (measure + gutter), margin * rng.uniform(0.3, 1.5)
         column = Column(studio, sheet, author, pens[0], left, measure)
@@ -77,8 +79,9 @@ def page(studio: Studio, size: tuple[int, int], type_size: float | None = None) 
             sheet.shade((round(left - gutter / 2), 0, round(left - gutter / 2) + 1, size[1]))
         while top < size[1] - em:
             block = pick_weighted(rng, genre.blocks)
+            block = blocks.lone_line if airy and rng.random() < 0.7 else block
             bottom = block(replace(column, pen=pens[rng.random() < 0.25]), top)
-            gap = log_uniform(rng, 0.4, 2.5) * em
+            gap = log_uniform(rng, *((2, 16) if airy else (0.4, 2.5))) * em
             bands.append(
                 (left - 0.6 * em, top - 0.2 * em, left + measure + 0.6 * em, bottom + gap / 2)
             )
