@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..geometry.boxes import Array, to_box_frame
 from ..images import Pixels, resize
 from ..inference.tiling import PADDING
+from ..synthetic.chance import log_uniform, pick, pick_weighted
 from .photometric import recolour, wear_print
 from .ribbons import DONT_CARE, Ribbons, cut
 
@@ -54,6 +55,7 @@ class TextCrop:
         text_share: the share of crops that are placed on a word.
         tallest_text: a crop on a word taller than this is shrunk further; 0 for never.
         turn: the largest turn in degrees, except for `any_turn_share` of the crops.
+        slant: the most that a photo's level lines rise for each pixel, while uprights stay upright.
         colour_share: the share of crops whose colours, contrast and sharpness change.
         pictures: the most in one crop. Others fill the room that a small one leaves.
         close_share: the share of crops that show little more of each photo than one word. A street
@@ -67,6 +69,7 @@ class TextCrop:
     tallest_text: float = 0.0
     turn: float = 0.0
     any_turn_share: float = 0.0
+    slant: float = 0.0
     colour_share: float = 0.0
     pictures: int = 1
     close_share: float = 0.0
@@ -78,15 +81,16 @@ class TextCrop:
     def __call__(self, rng: Generator, examples: Iterable[Example]) -> Example:
         """It takes only as many of `examples` as it has room for."""
         pixels = np.full((self.size, self.size, 3), PADDING, np.uint8)
-        free, parts = [(np.zeros(2, int), np.full(2, self.size))], []
+        free, parts, windows = [(np.zeros(2, int), np.full(2, self.size))], [], []
         close = self.close_share > 0 and rng.random() < self.close_share
         for _, example in zip(range(self.pictures), examples, strict=False):
             corner, room = free.pop()
-            part = self._window(rng, example, room, close and not example.printed)
-            used = np.array(part.pixels.shape[1::-1])
-            pixels[corner[1] :, corner[0] :][: used[1], : used[0]] = part.pixels
-            shift = np.column_stack([np.eye(2), corner])
-            parts.append([level.mapped(shift) for level in part.levels])
+            view, matrix = self._window(rng, example, room, close and not example.printed)
+            used = np.array(view.shape[1::-1])
+            pixels[corner[1] :, corner[0] :][: used[1], : used[0]] = view
+            matrix[:, 2] += corner
+            parts.append([level.mapped(matrix) for level in example.levels])
+            windows.append([*corner, *(corner + used)])
 
             width, height = used + rng.integers(*((0, 10) if close else (4, 24)))
             below = corner + np.array([0, height]), room - (0, height)
@@ -94,9 +98,17 @@ class TextCrop:
             free += [each for each in (below, beside) if each[1].min() >= _NARROWEST_WINDOW]
             if not free:
                 break
-        return Example(pixels, [Ribbons.join(level) for level in zip(*parts, strict=True)])
+        # One cut for all windows: its time goes on calls, not on arithmetic.
+        levels = [
+            cut(Ribbons.join(level), np.repeat(windows, [len(each.quads) for each in level], 0))
+            for level in zip(*parts, strict=True)
+        ]
+        return Example(pixels, levels)
 
-    def _window(self, rng: Generator, example: Example, room: Array, close: bool) -> Example:
+    def _window(
+        self, rng: Generator, example: Example, room: Array, close: bool
+    ) -> tuple[Pixels, Array]:
+        """A view of the picture that fits the room, and the (2, 3) matrix that gave it."""
         extent = np.array(example.pixels.shape[1::-1])
         cared = (level.take(level.classes != DONT_CARE) for level in example.levels)
         text = next((level for level in cared if len(level.quads)), None)
@@ -117,9 +129,7 @@ class TextCrop:
         if rng.random() < self.colour_share:
             pixels = wear_print(rng, pixels, height) if example.printed else pixels
             pixels = recolour(rng, pixels, height)
-        return Example(
-            pixels, [cut(level.mapped(matrix), size.tolist()) for level in example.levels]
-        )
+        return pixels, matrix
 
     def _aim(
         self, rng: Generator, text: Ribbons | None, extent: Array, side: int
@@ -127,16 +137,18 @@ class TextCrop:
         """A scale, a centre in the picture, the height that a word then has, and any word there."""
         centre = rng.random(2) * extent
         if self.scale_sampling == "choice":
-            scale = rng.choice(self.scales)
+            scale = pick(rng, self.scales)
         else:
-            scale = _log_uniform(rng, self.scales if self.scale_sampling == "range" else (0.4, 1.6))
+            scale = log_uniform(
+                rng, *(self.scales if self.scale_sampling == "range" else (0.4, 1.6))
+            )
         if text is None:
             return scale, centre, np.inf, None
         word = text.take(rng.integers(len(text.quads), size=1))
         length, height = np.maximum(np.concatenate(word.sides()), 1)
         if self.scale_sampling == "height":
-            span = list(_HEIGHTS)[rng.choice(len(_HEIGHTS), p=list(_HEIGHTS.values()))]
-            scale = np.clip(_log_uniform(rng, span) / height, min(self.scales), max(self.scales))
+            span = pick_weighted(rng, _HEIGHTS)
+            scale = np.clip(log_uniform(rng, *span) / height, min(self.scales), max(self.scales))
         if rng.random() >= self.text_share:
             return scale, centre, height * scale, None
         if 0 < self.tallest_text < height * scale:
@@ -146,15 +158,18 @@ class TextCrop:
         return scale, centre, height * scale, text.take(text.owners == word.owners[0])
 
     def _pose(self, rng: Generator, printed: bool) -> Array:
-        """A (2, 2) stretch and turn."""
+        """A (2, 2) stretch, slant and turn."""
         degrees = rng.uniform(-1, 1) * self.turn * (rng.random() < 0.7)
-        stretch = 1.0 if self.scale_sampling == "choice" else _log_uniform(rng, (0.82, 1.22))
+        stretch = 1.0 if self.scale_sampling == "choice" else log_uniform(rng, 0.82, 1.22)
         if printed:  # Most pages lie straight, and receipts are often condensed.
-            degrees *= rng.choice((0, 0.15, 1))
-            stretch = _log_uniform(rng, (0.6, 1.4)) if rng.random() < 0.4 else 1
+            degrees *= pick(rng, (0, 0.15, 1))
+            stretch = log_uniform(rng, 0.6, 1.4) if rng.random() < 0.4 else 1
         if rng.random() < self.any_turn_share:
             degrees = rng.uniform(-180, 180)
-        axes = np.array([stretch, 0.0]), np.array([0, 1.0])
+        slant = 0.0
+        if self.slant and not printed and rng.random() < 0.4:  # As a sign looks from the side.
+            slant = rng.uniform(-1, 1) * self.slant
+        axes = np.array([stretch, 0.0]), np.array([slant, 1.0])
         return np.array(to_box_frame(*axes, np.radians(degrees)))
 
 
@@ -174,10 +189,6 @@ def _close_in(
         centre, linear = np.linalg.solve(linear, middle + play / fit), linear * fit
     # It takes what would be too narrow for another.
     return linear, centre, np.where(wanted + 1.3 * _NARROWEST_WINDOW > room, room, wanted // 1)
-
-
-def _log_uniform(rng: Generator, span: Sequence[float]) -> float:
-    return float(np.exp(rng.uniform(*np.log(span))))
 
 
 def _warp(pixels: Pixels, matrix: Array, size: Sequence[int]) -> Pixels:

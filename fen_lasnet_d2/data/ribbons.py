@@ -116,27 +116,28 @@ def fit_ribbons(polygons: Sequence[Array], classes: Indices, directed: bool) -> 
     return ribbons._replace(directed=across > np.abs(down))
 
 
-def cut(ribbons: Ribbons, size: Sequence[int]) -> Ribbons:
-    """What a window of this width and height shows.
+def cut(ribbons: Ribbons, windows: Array) -> Ribbons:
+    """What is seen through (S, 4) bounds: for each quad, those of the window that it is behind.
 
     Text that it only shortens keeps what is left. Text that is cut across its height, or down to
     a stub, or is too small to read, is don't-care.
     """
+    low, high = windows[:, :2], windows[:, 2:]
     lengths, heights = ribbons.sides()
     whole = ribbons.totals(lengths)
     starts, steps = ribbons.centre_lines()
     inset = _SEEN_PAST_CENTRE * np.abs(steps[:, ::-1]) * (heights / lengths)[:, None]
-    first, last = _span_within(starts, steps, inset, size - inset)
+    first, last = _span_within(starts, steps, low + inset, high - inset)
     seen = ribbons.totals((last - first) * lengths)
     kept = (seen > np.minimum(1.5 * heights, 0.8 * whole)) & (ribbons.classes != DONT_CARE)
     kept &= (last > first) & (np.minimum(heights, 2 * whole) >= _SMALLEST_TEXT)
     # The rest ends where it leaves the window, or it would mask the picture that lies alongside.
     reach = np.abs(ribbons.quads[:, :2] - ribbons.quads[:, :1:-1]).max(axis=1) / 2
-    enters, leaves = _span_within(starts, steps, -reach, size + reach)
+    enters, leaves = _span_within(starts, steps, low - reach, high + reach)
     first, last = np.where(kept, [first, last], enters)
     rest = Ribbons.join([_between(ribbons, enters, first), _between(ribbons, last, leaves)])
-    upright = bounds(rest.quads)
-    shown = ((upright[:, 2:] > 0.5) & (upright[:, :2] + 0.5 < size)).all(axis=1)
+    upright, own = bounds(rest.quads), np.vstack([windows[first > enters], windows[leaves > last]])
+    shown = ((upright[:, 2:] > own[:, :2] + 0.5) & (upright[:, :2] + 0.5 < own[:, 2:])).all(axis=1)
     rest = rest._replace(owners=np.arange(len(shown))).take(shown)
     return Ribbons.join([_between(ribbons, first, last), rest.as_dont_care()])
 

@@ -97,7 +97,8 @@ def bounds_to_quads(upright: Array) -> Array:
 def signed_area(polygons: Array) -> Array:
     """The area of each (..., K, 2) polygon: positive when it runs clockwise on screen."""
     x, y = polygons[..., 0], polygons[..., 1]
-    return (x * np.roll(y, -1, axis=-1) - y * np.roll(x, -1, axis=-1)).sum(axis=-1) / 2
+    following = np.arange(1 - x.shape[-1], 1)
+    return (x * y[..., following] - y * x[..., following]).sum(axis=-1) / 2
 
 
 def scale_boxes(boxes: Array, factors: Array) -> Array:

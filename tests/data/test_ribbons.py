@@ -48,7 +48,7 @@ def test_cutting_leaves_no_text_as_background(seed):
     rng, window = np.random.default_rng(seed), shapely.box(1, 1, 99, 79)
     boxes = rng.uniform((-20, -20, 5, 3, -180), (120, 100, 200, 30, 180), (4, 5))
     text = ribbons([*boxes_to_quads(boxes), arc(rng.uniform(0, 99, 2), 50, 12, 0, 200, 6)])
-    kept = cut(text, (100, 80))
+    kept = cut(text, np.tile([0, 0, 100, 80], (len(text.quads), 1)))
     assert (union(text) & window).difference(union(kept).buffer(1e-6)).area < 1e-3
     starts, steps = kept.take(kept.classes == 0).centre_lines()
     assert (
