@@ -157,6 +157,7 @@ def main():
     parser.add_argument("--workers", type=int, default=12, help="processes that load batches")
     parser.add_argument("--seconds", type=float, default=3, help="for each timing")
     parser.add_argument("--configs", nargs="*", choices=CASES, default=list(CASES))
+    parser.add_argument("--models", nargs="*", default=shipped_models(), help="names or folders")
     parser.add_argument("--tiny", action="store_true", help="small inputs, and no compiling")
     options = parser.parse_args()
     if options.tiny:
@@ -167,7 +168,7 @@ def main():
     spawn, names = get_context("spawn"), options.configs
     with tempfile.TemporaryDirectory() as scenes, spawn.Manager() as manager:
         write_scenes(scenes, 2 if options.tiny else 24)
-        shared = scenes, options, manager.Barrier(len(names)), manager.Lock()
+        shared = scenes, options, manager.Barrier(max(len(names), 1)), manager.Lock()
         with ProcessPoolExecutor(max(len(names), 1), spawn) as pool:
             jobs = {name: pool.submit(measure, name, *shared) for name in names}
         print_table(
@@ -185,7 +186,7 @@ def main():
                 "ms an image",
                 "`detect` on folders",
             ],
-            ((model, shipped_row(model, scenes, options)) for model in shipped_models()),
+            ((model, shipped_row(model, scenes, options)) for model in options.models),
         )
 
 
