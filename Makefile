@@ -2,14 +2,17 @@ PYTHON ?= python3
 BIN := .conda/bin
 DEMO := output/demo
 LOWEST := output/lowest
+NEWEST := output/newest
 # `make env DEVICE=cpu` or `DEVICE=cuda` forces a build. Otherwise the one in .conda/ stays, and a
 # new one suits the machine.
 BUILT := $(shell cat .conda/.created 2>/dev/null)
 DEVICE := $(BUILT)
+WITHOUT_PYTORCH := tests/layout tests/report tests/scoring tests/test_pdf.py tests/test_redaction.py \
+	$(addprefix tests/cli/test_,detect.py inputs.py outputs.py sets.py text.py)
 # The tests start Python dozens of times, and each would compile PyTorch's imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: env test test-lowest demo other-build
+.PHONY: env test test-lowest test-newest demo other-build
 
 env: .conda/.installed
 
@@ -35,6 +38,13 @@ test-lowest: env
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --only-binary :all: --requirements pyproject.toml
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --no-deps .
 	$(LOWEST)/bin/python -I .ci/detect_once.py
+
+# The Python of .python-version, with the latest release of each library. Detectron2 has no build for it.
+test-newest: env
+	$(BIN)/uv venv --quiet --clear $(NEWEST)
+	$(BIN)/uv pip install --quiet --python $(NEWEST) --compile-bytecode '.[read]' hypothesis pytest-xdist
+	$(NEWEST)/bin/python -I .ci/detect_once.py
+	$(NEWEST)/bin/pytest -q --numprocesses 2 --dist loadfile $(WITHOUT_PYTORCH)
 
 demo: env
 	rm -rf $(DEMO)

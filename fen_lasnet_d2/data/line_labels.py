@@ -59,7 +59,7 @@ def _successors(heads: Ribbons, tails: Ribbons) -> tuple[Indices, Indices, Mask]
     is_ahead = (_complex(starts[other] - last_starts[word]) * ahead.conj()).real > 0
     pairs = np.flatnonzero((misfit < _POSSIBLE).all(axis=1) & is_ahead & (word != other))
     pairs = pairs[np.argsort(np.abs(gap[pairs]))]
-    return word[pairs], other[pairs], (misfit[pairs] < _SURE).all(axis=1)
+    return word[pairs], other[pairs], np.all(misfit[pairs] < _SURE, axis=1)
 
 
 def _line(words: Ribbons) -> Ribbons:

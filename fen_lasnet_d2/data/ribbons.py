@@ -81,7 +81,7 @@ class Ribbons(NamedTuple):
 
     def totals(self, values: Array) -> Array:
         """For each quad, the sum over its owner's."""
-        return np.bincount(self.owners, values)[self.owners]
+        return np.asarray(np.bincount(self.owners, values), np.float64)[self.owners]
 
 
 def fit_boxes(polygons: Sequence[Array], classes: Indices) -> tuple[Array, Indices]:

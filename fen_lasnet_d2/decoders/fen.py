@@ -43,7 +43,7 @@ class FENDecoder(Decoder):
         if got.shape[1:] != wanted.shape[1:]:
             return False
         paired = np.isclose(got[None], wanted[:, None], TOLERANCE, TOLERANCE).all(axis=2)
-        return bool(paired.any(axis=1).mean() > 0.9)
+        return bool(np.any(paired, axis=1).mean() > 0.9)
 
 
 def _joined_across_seams(boxes: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -84,7 +84,7 @@ def group_locations(
     columns, rows = (locations.points // stride).astype(np.intp).T
     groups = _link_neighbours(locations, rows, columns, decoding.link_iou)
     boxes, curves = shapes(locations, groups)
-    support = np.bincount(groups, locations.scores)
+    support: Any = np.bincount(groups, locations.scores)
     if (
         len(boxes) > _ALWAYS_KEPT
         and not (wanted := _within_reason(boxes, support, locations)).all()

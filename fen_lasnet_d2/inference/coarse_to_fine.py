@@ -116,4 +116,4 @@ def _is_seen_again(found: Detections, finer: Sheet, most_height: float) -> Mask:
     """A finer pass has the last word on text that it sees whole, and not too large."""
     low, high = np.hsplit(line_bounds(found), 2)
     whole = are_within(low, finer.sources) & are_within(high, finer.sources)
-    return (whole & (np.outer(found.heights, finer.scales[:, 1]) < most_height)).any(axis=1)
+    return np.any(whole & (np.outer(found.heights, finer.scales[:, 1]) < most_height), axis=1)

@@ -116,7 +116,8 @@ def _watermark(studio: Studio, sheet: Sheet) -> tuple[Pixels, list[Region]]:
     stamp, level = Sheet.around(line, 8), rng.uniform(12, 85)
     scale = rng.uniform(0.6, 1) * min(sheet.width / stamp.width, sheet.height / stamp.height / 3)
     centre = np.array([stamp.width, stamp.height]) / 2
-    matrix = cv2.getRotationMatrix2D(centre.tolist(), pick(rng, (0, rng.uniform(15, 55))), scale)
+    turn = pick(rng, (0, rng.uniform(15, 55)))
+    matrix = np.asarray(cv2.getRotationMatrix2D(centre.tolist(), turn, scale), np.float64)
     matrix[:, 2] += rng.uniform(0.35, 0.65, 2) * (sheet.width, sheet.height) - centre
     pale = cv2.convertScaleAbs(stamp.ink, alpha=level / 255)
     mark = np.asarray(cv2.warpAffine(pale, matrix, (sheet.width, sheet.height)), np.uint8)
@@ -127,6 +128,6 @@ def _watermark(studio: Studio, sheet: Sheet) -> tuple[Pixels, list[Region]]:
     cells: Array = bounds_to_quads(np.hstack([corners, corners + side]))
     cells = cells @ matrix[:, :2].T + matrix[:, 2]
     text = shapely.STRtree([shapely.Polygon(region.polygon) for region in sheet.lines])
-    clear = ((cells >= 0) & (cells <= (sheet.width, sheet.height))).all(axis=(1, 2))
+    clear = np.all((cells >= 0) & (cells <= (sheet.width, sheet.height)), axis=(1, 2))
     clear[text.query(shapely.polygons(cells), "intersects")[0]] = False
     return mark, [Region(cell, ignore=True) for cell in cells[clear]]
