@@ -6,7 +6,6 @@ import platform
 import shutil
 import sys
 import threading
-from bisect import bisect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, partial
@@ -26,9 +25,9 @@ from ..zoo.folder import WEIGHTS
 T = TypeVar("T")
 
 _CONVERTER = "openvino.tools.ovc"
-# A change of size costs 1.5 ms, and a picture's passes differ in size. So views between each two
-# of these numbers of pixels get a copy of the graph to themselves.
-_VIEW_CLASSES = (70_000, 200_000, 330_000)
+# A change of size costs 1.5 ms, so the coarse pass, under this many pixels, gets a copy of the graph
+# to itself. A copy for each larger pass would hold a quarter more memory.
+_SMALL_VIEW = 70_000
 _CACHE_BYTES = 256 * 2**20
 # Raise this with any change to `_compile`, so that no earlier result is taken from the cache.
 _RECIPE = 1
@@ -88,7 +87,7 @@ class Network:
             raise InputError(f"cannot be loaded: {cause}", graph) from error
 
         self._import = partial(core().import_model, blob, "CPU", settings)
-        self._copies: dict[int, tuple[Any, SimpleQueue[Any]]] = {}
+        self._copies: dict[bool, tuple[Any, SimpleQueue[Any]]] = {}
         # A call past the number of streams would only wait, holding buffers of its own.
         self._free_streams = threading.Semaphore(streams)
         self._has_run = False
@@ -99,10 +98,10 @@ class Network:
             return self._run(pixels, read)
 
     def _run(self, pixels: Pixels, read: Callable[[Array], T]) -> T:
-        view_class = bisect(_VIEW_CLASSES, pixels.size // 3)
-        if view_class not in self._copies:
-            self._copies.setdefault(view_class, (self._import(), SimpleQueue()))
-        compiled, idle = self._copies[view_class]
+        is_small = pixels.size // 3 < _SMALL_VIEW
+        if is_small not in self._copies:
+            self._copies.setdefault(is_small, (self._import(), SimpleQueue()))
+        compiled, idle = self._copies[is_small]
         # The bindings deadlock if two threads make their first call at once.
         with nullcontext() if self._has_run else _FIRST_USE_LOCK:
             try:
