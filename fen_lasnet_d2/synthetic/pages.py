@@ -34,7 +34,7 @@ _VERTICAL = _Genre({blocks.vertical: 8, blocks.heading: 1, blocks.paragraph: 1},
 _GENRES = {
     _ARTICLE: 20,
     _RECEIPT: 12,
-    _VERTICAL: 1,
+    _VERTICAL: 4,
     _Genre({tables.table: 8, blocks.heading: 1, blocks.paragraph: 0.7}, _PRINT): 24,
     _Genre({forms.fields: 5, tables.table: 1.5, blocks.paragraph: 1, forms.controls: 1.5,
             blocks.heading: 1, blocks.figure: 0.7}, _PRINT): 10,
