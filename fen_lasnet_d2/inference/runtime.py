@@ -25,8 +25,8 @@ from ..zoo.folder import WEIGHTS
 T = TypeVar("T")
 
 _CONVERTER = "openvino.tools.ovc"
-# A change of size costs 1.5 ms, so the coarse pass, under this many pixels, gets a copy of the graph
-# to itself. A copy for each larger pass would hold a quarter more memory.
+# A change of size costs 1.5 ms, so the coarse pass, under this many pixels, gets its own copy of
+# the graph. A copy for each larger pass would hold a quarter more memory.
 _SMALL_VIEW = 70_000
 _CACHE_BYTES = 256 * 2**20
 # Raise this with any change to `_compile`, so that no earlier result is taken from the cache.
