@@ -165,7 +165,7 @@ def _configure(model: str, usual_side: int, long_side: int) -> CfgNode:
     crop.SCALES, crop.SCALE_SAMPLING = (round(0.7 * zoom, 3), round(1.4 * zoom, 3)), "range"
     crop.SIZE = min(crop.SIZE, long_side)
     crop.TURN, crop.ANY_TURN_SHARE, crop.COLOUR_SHARE = 5.0, 0.03, 0.5
-    crop.PICTURES = 1
+    crop.PICTURES, crop.CLOSE_SHARE, crop.SLANT = 1, 0.0, 0.0
     cfg.MODEL.FROZEN_STATISTICS = True  # A batch is too small for its own.
     cfg.DATALOADER.CACHE_GIB = 2.0
     cfg.DATALOADER.NUM_WORKERS = 0 if cfg.MODEL.DEVICE == "cpu" else 4
