@@ -84,3 +84,8 @@ def _complex(vectors: Array) -> Array:
 
 def _unit(vectors: Array) -> Array:
     return vectors / np.maximum(np.abs(vectors), 1e-9)
+
+
+def both_levels(text: Ribbons, level: str) -> list[Ribbons]:
+    """The words and the lines, from labels at one level. Lines say nothing of their words."""
+    return [text.as_dont_care(), text] if level == "lines" else [text, join_words(text)]

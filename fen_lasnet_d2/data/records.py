@@ -10,7 +10,7 @@ from detectron2.structures import BoxMode
 from ..formats.annotations import LabelledImage, Region
 from ..formats.coco import outline
 from ..geometry.boxes import Array, bounds, boxes_to_quads
-from .line_labels import join_words
+from .line_labels import both_levels
 from .ribbons import DONT_CARE, Ribbons, fit_boxes, fit_ribbons
 
 Record = dict[str, Any]
@@ -78,8 +78,7 @@ def ribbons_of(
     )
     if not level:
         return [Ribbons.of_boxes(*fit_boxes(polygons, own))]
-    text = fit_ribbons(polygons, own, directed=False)
-    return [text.as_dont_care(), text] if level == "lines" else [text, join_words(text)]
+    return both_levels(fit_ribbons(polygons, own, directed=False), level)
 
 
 def annotations_of(text: Ribbons) -> list[dict[str, Any]]:

@@ -73,6 +73,23 @@ def test_close_windows_show_several_words_and_each_label_is_on_its_ink(seed):
     assert np.abs(centres[:, None] - boxes[:, :2]).max(axis=2).min(axis=1).max() < 1
 
 
+def test_a_slanted_words_corners_stay_on_its_ink():
+    pixels = np.zeros((300, 300, 3), np.uint8)
+    pixels[130:170, 90:210, 0] = 255
+    word = Example(
+        pixels, [Ribbons.of_boxes(np.array([[150.0, 150, 120, 40, 0]]), np.zeros(1, int))]
+    )
+    rises = []
+    for seed in range(20):
+        moved, (text,), _ = TextCrop(320, (1.0,), slant=0.3)(np.random.default_rng(seed), [word])
+        (quad,) = text.quads
+        ink = np.argwhere(moved[..., 0] > 200)[:, ::-1] + 0.5
+        assert np.abs(ink[:, None] - quad).max(axis=2).min(axis=0).max() < 2
+        assert quad[0, 0] == pytest.approx(quad[3, 0])
+        rises.append(abs(quad[1, 1] - quad[0, 1]) / 120)
+    assert 0.1 < max(rises) <= 0.3
+
+
 def test_a_stream_started_late_equals_the_unbroken_one():
     cfg = get_config("quick/lasnet.yaml")
     unbroken = list(islice(build_text_train_loader(cfg), 4))

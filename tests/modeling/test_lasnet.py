@@ -133,6 +133,15 @@ def test_the_head_proposes_for_a_stock_two_stage_model():
         assert model.eval()(batch)[0]["instances"].pred_boxes.tensor.shape[1] == 4
 
 
+def test_two_levels_also_learn_from_a_mapper_that_gives_only_boxes():
+    cfg = get_config("recipes/text.yaml", [*RANDOM, "INPUT.TEXT_CROP.SIZE", 256])
+    batch = [TextMapper(cfg)(record | {"seed": 1}) for record in load_records("synthetic_val")[:4]]
+    model = build_model(cfg)
+    plain = model([{key: each[key] for key in ("image", "instances")} for each in batch])
+    for name in ("loss_score", "loss_geometry", "loss_size"):
+        assert plain[name].item() == pytest.approx(model(batch)[name].item(), rel=0.1)
+
+
 def test_the_recipe_starts_from_the_shipped_trunk_and_trains_every_map():
     sets = "DATASETS.TRAIN", ("synthetic_val",), "DATASETS.TRAIN_SHARES", ()
     cfg = get_config("recipes/text.yaml", [*RANDOM, *sets, "SOLVER.IMS_PER_BATCH", 3])

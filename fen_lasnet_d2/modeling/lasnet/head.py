@@ -72,7 +72,7 @@ class LASNetHead(nn.Module):
             stride=self.stride,
             shrinks=(score_shrink, geometry_shrink),
             crowding=crowding,
-            two_levels=bool(levels),
+            level=level if levels else "",
         )
         self.loss = loss or LASNetLoss()
         self.decoder = LASNetDecoder(

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...data.line_labels import both_levels
 from ...data.ribbons import DONT_CARE, Ribbons
 from ...decoders.channels import HEIGHT_UNIT
 from ...geometry.boxes import Array, Indices, Mask
@@ -52,22 +53,25 @@ def targets_of(
     stride: int,
     shrinks: tuple[float, float],
     crowding: float = 0.75,
-    two_levels: bool = False,
+    level: str = "",
 ) -> list[Tensor]:
     """Each level's `Targets`, and with two the `SizeTargets`, for a batch of this height and width.
 
-    One level comes from the samples' `instances`, and two from their `levels`.
+    Args:
+        level: for a model with two, that of the `instances` of a sample that has no `levels`.
     """
+
+    def labels(sample: dict[str, Any]) -> Sequence[Ribbons]:
+        if level and "levels" in sample:
+            return sample["levels"]
+        truth = sample["instances"]
+        text = Ribbons.of_boxes(rotated_boxes(truth.gt_boxes), truth.gt_classes.cpu().numpy())
+        return both_levels(text, level) if level else [text]
+
     shape = size[0] // stride, size[1] // stride
-    if two_levels:
-        levels = list(zip(*(sample["levels"] for sample in samples), strict=True))
-    else:
-        truths = [sample["instances"] for sample in samples]
-        boxes = ((rotated_boxes(each.gt_boxes), each.gt_classes.cpu().numpy()) for each in truths)
-        levels = [tuple(Ribbons.of_boxes(*each) for each in boxes)]
-    covered = [cover(level, shape, stride) for level in levels]
+    covered = [cover(each, shape, stride) for each in zip(*map(labels, samples), strict=True)]
     parts: list[Any] = [assign(each, stride, *shrinks, crowding) for each in covered]
-    if two_levels:
+    if level:
         parts = [with_word_breaks(parts[0], covered[0], parts[1]), parts[1], assign_sizes(covered)]
     return [torch.from_numpy(array) for part in parts for array in part]
 
