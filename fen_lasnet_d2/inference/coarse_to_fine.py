@@ -25,6 +25,8 @@ _AMPLE_PIXELS, _SAFETY = 250_000, 1.1
 _WELL_UNDER = 0.7
 # What is enlarged once more must mark this many pixels. Less is a speck.
 _LEAST_TRACE = 400
+# A cut line that is this many times as long as high may go on for any length.
+_RUNNING_ASPECT = 3
 
 
 def search_coarse_to_fine(passes: Passes, search: SearchSettings) -> Detections:
@@ -33,25 +35,50 @@ def search_coarse_to_fine(passes: Passes, search: SearchSettings) -> Detections:
     scale = min(scale, search.zoom, passes.largest_scale)
     picture.at_least(2 * scale)  # One finer decoding of a JPEG costs less than two.
     whole = Regions.whole(picture.size, scale, max(_FIT * scale, min(scale, _LEAST_FIRST_SCALE)))
-    sheet = Sheet.of_regions(picture, whole)
+    first = sheet = Sheet.of_regions(picture, whole)
     may_enlarge = scale * _LEAST_ENLARGEMENT <= passes.largest_scale
     found, text = passes.on_sheet(sheet, _WELL_UNDER * least * may_enlarge)
     finer = [passes.in_picture(sheet, found).above(search.threshold)]
     passes.note_traces(sheet, found, text.take(text.heights >= _WELL_UNDER * least))
     coarser = _coarser(passes, finer[0], sheet.scales[0, 1], search)
 
+    def enlarge(regions: Regions) -> tuple[Sheet, Detections, TextSizes]:
+        sheet = Sheet.of_regions(picture, regions)
+        finer[:] = [one.take(~_is_seen_again(one.found, sheet, most)) for one in finer]
+        found, text = passes.on_sheet(sheet)
+        finer.append(passes.in_picture(sheet, found).above(search.threshold))
+        passes.note_traces(sheet, found, text)
+        return sheet, found, text
+
     small = text.take(_is_small_or_doubtful(text, found, search))
     for number in range(_MOST_ENLARGEMENTS):
         regions = _to_enlarge(sheet, small, found, _LEAST_TRACE * (number > 0), passes, search)
         if regions is None:
             break
-        sheet = Sheet.of_regions(picture, regions)
-        finer[-1] = finer[-1].take(~_is_seen_again(finer[-1].found, sheet, most))
-        found, text = passes.on_sheet(sheet)
-        finer.append(passes.in_picture(sheet, found).above(search.threshold))
-        passes.note_traces(sheet, found, text)
+        sheet, found, text = enlarge(regions)
         small = text.take(text.heights < _WELL_UNDER * least)
+    rows = _rows_of_cut_lines(finer, first, _WELL_UNDER * least)
+    if regions := _to_enlarge(first, rows, Detections.empty(first.size), 0, passes, search):
+        enlarge(regions)
     return merge([*finer, *coarser])
+
+
+def _rows_of_cut_lines(finer: list[Pass], first: Sheet, most_height: float) -> TextSizes:
+    """On the first sheet, from edge to edge: the row of each tiny line that left its region.
+
+    From afar, the middle of a long line looks like a rule, so only its ends may have left a trace.
+    """
+    scales, size = np.tile(first.scales[0], 2), first.slots[0, 2:]
+    bounds = np.vstack([line_bounds(one.found) for one in finer]) * scales
+    heights = np.concatenate([one.found.heights for one in finer]) * scales[1]
+    sides = bounds[:, 2:] - bounds[:, :2]
+    ends = np.tile(sides > _RUNNING_ASPECT * sides[:, ::-1], 2)
+    cuts = np.vstack([one.cuts for one in finer])
+    goes_on = np.any(ends & cuts, axis=1) & (heights < most_height)
+    if goes_on.any():  # It may be a sliver of a line that another region holds whole.
+        centres, whole = TextSizes(bounds, heights).centres, bounds[~np.any(cuts, axis=1)]
+        goes_on &= ~are_covered(centres, whole, first.size)
+    return TextSizes(np.where(ends, np.append((0, 0), size), bounds), heights).take(goes_on)
 
 
 def _coarser(passes: Passes, first: Pass, scale: float, search: SearchSettings) -> list[Pass]:
@@ -88,6 +115,8 @@ def _to_enlarge(
     search: SearchSettings,
 ) -> Regions | None:
     """In the picture's pixels. Each slot is taken on its own, so that no region spans two."""
+    if not len(small.heights):
+        return None
     slots, scales, parts = sheet.slots_of(small.centres), sheet.scales, []
     found = found[found.heights < search.text_heights[1]]
     lines, line_slots = line_bounds(found), sheet.slots_of(found.rotated_boxes[:, :2])

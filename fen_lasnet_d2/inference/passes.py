@@ -31,7 +31,7 @@ class Pass(NamedTuple):
 
     found: Detections  # in the picture's pixels
     scales: Array  # (N,): at which each was seen
-    is_cut: Mask  # (N,): its line reaches an edge of its region that is not the picture's
+    cuts: Mask  # (N, 4): its line reaches this edge of its region, which is not the picture's
 
     @property
     def heights(self) -> Array:
@@ -39,7 +39,7 @@ class Pass(NamedTuple):
         return self.found.heights * self.scales
 
     def take(self, wanted: Mask) -> "Pass":
-        return Pass(self.found[wanted], self.scales[wanted], self.is_cut[wanted])
+        return Pass(self.found[wanted], self.scales[wanted], self.cuts[wanted])
 
     def above(self, threshold: float) -> "Pass":
         return self.take(self.found.scores >= threshold)
@@ -82,7 +82,7 @@ class Passes:
         near_edge = margins < _CUT_MARGIN * found.heights[:, None]
         found = found.mapped(1 / scales, offsets, self.picture.size)
         self.seen.append(found)
-        return Pass(found, scales[:, 1], (is_inner & near_edge).any(axis=1))
+        return Pass(found, scales[:, 1], is_inner & near_edge)
 
     def note_traces(self, sheet: Sheet, found: Detections, text: TextSizes) -> None:
         """Keep for masks the traces of text that gave no box, at the score that masks take."""
@@ -113,6 +113,6 @@ def merge(passes: Sequence[Pass]) -> Detections:
     if sum(len(each.found) > 0 for each in passes) < 2:
         return found
     heights = np.concatenate([each.heights for each in passes])
-    is_cut = np.concatenate([each.is_cut for each in passes])
+    is_cut = np.concatenate([each.cuts for each in passes]).any(axis=1)
     misfit = np.abs(np.log2(np.maximum(heights, 1) / _IDEAL_HEIGHT))
     return found.suppressed(found.scores - 0.1 * misfit - is_cut, max_iou=0.3, max_inside=0.6)

@@ -99,6 +99,21 @@ def test_a_trace_of_text_that_gives_no_box_is_masked():
     assert not len(found) and mask[500:520, 300:400].all() and mask.mean() < 255 / 100
 
 
+@pytest.mark.parametrize("bar", [(100, 1500, 3800, 1524), (700, 1500, 2000, 1520)])
+def test_a_long_line_is_whole_though_only_its_start_left_a_trace(bar):
+    class SeesStarts(BarDecoder):
+        def text_sizes(self, candidates, found):
+            bounds, heights = super().text_sizes(candidates, found)
+            bounds[:, 2] = np.minimum(bounds[:, 2], bounds[:, 0] + 30)
+            return TextSizes(bounds, heights)
+
+        def decode(self, candidates, size):
+            return super().decode(candidates.take(candidates.values[:, 2] > 0.5), size)
+
+    found, pixels = search((4000, 3000), [bar], decoder=SeesStarts)
+    assert agrees([bar], found) and pixels < 2_500_000
+
+
 def test_a_thumbnail_is_enlarged():
     assert agrees([(4, 4, 44, 12)], search((48, 16), [(4, 4, 44, 12)])[0])
 
