@@ -12,8 +12,8 @@ MODEL:
     FROZEN: [conv_stem, bn1]
   TEXT_FPN:
     BOTTOM_UP: TimmBackbone
-    CHANNELS: [32, 64, 96, 128]
-    DEPTHS: [1, 3, 4, 3]
+    CHANNELS: [32, 64, 128, 192]
+    DEPTHS: [1, 3, 4, 4]
   LASNET:
     LEVELS: [words, lines]
     CHANNELS: 48
@@ -39,22 +39,22 @@ MODEL:
 INPUT:
   MAX_SIZE_TRAIN: 2400
   TEXT_CROP:
-    # In smaller crops, a line's end is always in sight, and the middle of a page is never learnt.
-    SIZE: 640
+    SIZE: 512
     SCALE_SAMPLING: height
     SCALES: [0.06, 3.0]
-    PICTURES: 18
-    CLOSE_SHARE: 0.8
+    PICTURES: 13
+    CLOSE_SHARE: 0.7
     TEXT_SHARE: 0.82
     TURN: 12.0
     ANY_TURN_SHARE: 0.12
+    SLANT: 0.15
     COLOUR_SHARE: 0.75
 DATASETS:
   TRAIN:
     [icdar2015_train, total_text_train, td500_train, icdar2013_train, au_mstr_train, born_digital_train,
      corpus_receipts_train, corpus_pdf_pages_train, corpus_scans_train, corpus_cartons_train,
      corpus_backgrounds_train, corpus_signs_train, corpus_pages_train, corpus_crops_train]
-  TRAIN_SHARES: [23, 17, 4, 2, 3, 1, 7, 9, 4, 1, 3, 10, 13, 3]
+  TRAIN_SHARES: [21, 18, 4, 2, 3, 1, 7, 9, 4, 1, 3, 12, 12, 3]
   TEST: [icdar2015_val, total_text_val, td500_val, sroie_val]
 DATALOADER: {NUM_WORKERS: 0, CACHE_GIB: 7.0, TWIN_SHARE: 0.3}
 SOLVER:
@@ -63,10 +63,10 @@ SOLVER:
   WEIGHT_DECAY: 0.03
   LR_SCHEDULER_NAME: WarmupLinearLR
   WARMUP_ITERS: 100
-  IMS_PER_BATCH: 8
+  IMS_PER_BATCH: 12
   # 208 billion pixels. Until the decay, a run can go on from its weights alone.
-  MAX_ITER: 64000
-  DECAY_START: 50000
+  MAX_ITER: 66000
+  DECAY_START: 52000
   CHECKPOINT_PERIOD: 500
   AVERAGE_DECAY: 0.998
 TEST:
