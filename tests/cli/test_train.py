@@ -45,7 +45,7 @@ def test_fine_tuning_gives_a_better_model_that_every_interface_takes(
     model = shutil.copytree(locate("words"), tmp_path / "my model")
     assert command("train", pairs, "--output", model)[0] == 1
     status, output, messages = command(
-        "train", pairs, "--output", model, "--minutes", 0.6, "--overwrite"
+        "train", pairs, "--output", model, "--minutes", 0.35, "--overwrite"
     )
     before, after = map(float, re.search(r"([\d.]+) before, ([\d.]+) after", output).groups())
     assert status == 0 and before < 0.5 and after > 0.8 and "loss" in messages
