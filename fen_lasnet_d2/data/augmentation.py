@@ -18,9 +18,14 @@ from .ribbons import DONT_CARE, Ribbons, cut
 
 SCALE_SAMPLINGS = ("choice", "range", "height")
 
+_Shares = dict[tuple[float, float], float]
 # Under "height" sampling: the shares and ranges, in pixels, of the chosen word's height.
-_HEIGHTS = {
+_HEIGHTS: _Shares = {
     (2.4, 5): 0.05, (5, 9): 0.06, (9, 14): 0.18, (14, 32): 0.43, (32, 64): 0.18, (64, 170): 0.1,
+}  # fmt: skip
+# A page's time goes by the square of the height that its print must be enlarged to.
+_PRINT_HEIGHTS: _Shares = {
+    (2.4, 5): 0.05, (5, 8): 0.05, (8, 13): 0.3, (13, 28): 0.37, (28, 64): 0.15, (64, 170): 0.08,
 }  # fmt: skip
 _NARROWEST_WINDOW = 64
 # A close window is larger than its word by these many pixels, and these many of its heights.
@@ -112,7 +117,8 @@ class TextCrop:
         extent = np.array(example.pixels.shape[1::-1])
         cared = (level.take(level.classes != DONT_CARE) for level in example.levels)
         text = next((level for level in cared if len(level.quads)), None)
-        scale, centre, height, word = self._aim(rng, text, extent, int(room.min()))
+        heights = _PRINT_HEIGHTS if example.printed else _HEIGHTS
+        scale, centre, height, word = self._aim(rng, text, extent, int(room.min()), heights)
         linear = self._pose(rng, example.printed) * scale
         if close:
             linear, centre, room = _close_in(rng, word, linear, centre, room)
@@ -132,7 +138,7 @@ class TextCrop:
         return pixels, matrix
 
     def _aim(
-        self, rng: Generator, text: Ribbons | None, extent: Array, side: int
+        self, rng: Generator, text: Ribbons | None, extent: Array, side: int, heights: _Shares
     ) -> tuple[float, Array, float, Ribbons | None]:
         """A scale, a centre in the picture, the height that a word then has, and any word there."""
         centre = rng.random(2) * extent
@@ -147,7 +153,7 @@ class TextCrop:
         word = text.take(rng.integers(len(text.quads), size=1))
         length, height = np.maximum(np.concatenate(word.sides()), 1)
         if self.scale_sampling == "height":
-            span = pick_weighted(rng, _HEIGHTS)
+            span = pick_weighted(rng, heights)
             scale = np.clip(log_uniform(rng, *span) / height, min(self.scales), max(self.scales))
         if rng.random() >= self.text_share:
             return scale, centre, height * scale, None
