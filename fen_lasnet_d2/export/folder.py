@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from ..config.files import portable_yaml
 from ..config.stored_settings import inference_keys
+from ..decoders import LASNetDecoder
 from ..errors import InputError
 from ..formats.splits import evenly
 from ..images import ImageSource, Picture, Pixels
@@ -26,6 +27,7 @@ from ..zoo.folder import CONFIG, FLOAT_GRAPH, INT8_GRAPH, WEIGHTS
 from ..zoo.integrity import checksums_of, tensor_places
 from ..zoo.settings import ModelSettings
 from .quantisation import quantise
+from .refitting import refit_last_layer
 
 _CALIBRATION_SIDE = 1280
 CALIBRATION_IMAGES = 32
@@ -54,8 +56,10 @@ def export_model(
     graph = _trace(model)
     graphs = {FLOAT_GRAPH: graph}
     if calibration:
-        views = map(_calibration_view, evenly(calibration, CALIBRATION_IMAGES))
+        views = list(map(_calibration_view, evenly(calibration, CALIBRATION_IMAGES)))
         graphs[INT8_GRAPH] = quantise(graph, views)
+        if isinstance(model.decoder, LASNetDecoder):
+            refit_last_layer(graphs[INT8_GRAPH], graph, views, model.decoder.worth_selecting)
     for name, each in graphs.items():
         (folder / name).write_bytes(_point_at_weights(each, folder).SerializeToString())
     _check(model, folder)

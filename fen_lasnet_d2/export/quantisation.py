@@ -1,6 +1,6 @@
 """An int8 ONNX graph that rounds the float graph's own weights as it loads."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -106,18 +106,23 @@ def _measure(
     model: onnx.ModelProto, names: list[str], samples: Iterable[Pixels]
 ) -> tuple[dict[str, Array], dict[str, Array]]:
     """Each map's least and greatest value in a typical image, and its channels' means."""
-    probe = onnx.ModelProto()
-    probe.CopyFrom(model)
-    del probe.graph.output[:]
-    probe.graph.output.extend(
-        helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, None) for n in names
-    )
-    settings = {"INFERENCE_PRECISION_HINT": "f32"}
-    compiled = core().compile_model(core().read_model(probe.SerializeToString()), "CPU", settings)
-    runs = (compiled(pixels[None], share_outputs=True) for pixels in samples)
+    runs = map(probe(model, names), samples)
     seen = [
         {name: np.r_[run[name].min(), run[name].max(), run[name].mean((0, 2, 3))] for name in names}
         for run in runs
     ]
     typical = {name: np.mean([each[name] for each in seen], axis=0) for name in names}
     return {name: typical[name][:2] for name in names}, {name: typical[name][2:] for name in names}
+
+
+def probe(model: onnx.ModelProto, names: list[str]) -> Callable[[Pixels], Any]:
+    """From an image to these maps by name, which the next call overwrites."""
+    opened = onnx.ModelProto()
+    opened.CopyFrom(model)
+    del opened.graph.output[:]
+    opened.graph.output.extend(
+        helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, None) for n in names
+    )
+    settings = {"INFERENCE_PRECISION_HINT": "f32"}
+    compiled = core().compile_model(core().read_model(opened.SerializeToString()), "CPU", settings)
+    return lambda pixels: compiled(pixels[None], share_outputs=True)

@@ -4,6 +4,7 @@ import pytest
 from onnx.reference import ReferenceEvaluator
 
 from fen_lasnet_d2.export.quantisation import quantise
+from fen_lasnet_d2.export.refitting import refit_last_layer
 from fen_lasnet_d2.inference.runtime import Network, core
 
 RNG = np.random.default_rng(0)
@@ -98,3 +99,21 @@ def test_only_a_layer_whose_maps_are_the_result_is_left_in_float32():
         return [n.output[0] for n in nodes if n.op_type == "Conv" and set(n.input[:2]) - rounded]
 
     assert [unrounded(output) for output in ENDINGS] == [["maps"], []]
+
+
+def test_refitting_takes_out_the_shift_at_the_locations_that_are_read(tmp_path):
+    model = pyramid("float[1, ?, ?, 4]")
+    model.graph.node[-2].input.append("offset")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones(4, "f"), "offset"))
+    wanted = ReferenceEvaluator(model).run(None, {"image": PIXELS[None]})[0][0]
+    least = np.percentile(wanted[..., 0], 70)
+    rounded = quantise(model, [PIXELS // 2])  # Its ranges are too narrow.
+
+    def shift():
+        onnx.save(rounded, tmp_path / "a.onnx")
+        errors = Network(tmp_path / "a.onnx")(PIXELS, np.copy) - wanted
+        return np.abs(errors[wanted[..., 0] > least].mean(axis=0)).max()
+
+    before = shift()
+    refit_last_layer(rounded, model, [PIXELS], lambda maps: maps[..., 0] > least)
+    assert shift() < before / 10
