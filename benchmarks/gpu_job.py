@@ -17,7 +17,6 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 MORE_IS_LEFT = 3
 SECONDS_TO_SAVE = 20
-SNAPSHOT = ROOT / "configs/recipes/text.safetensors"
 TINY = {
     "DATASETS.TRAIN": "('synthetic_train',)",
     "DATASETS.TRAIN_SHARES": "(1,)",
@@ -43,12 +42,11 @@ def pieces(output, tiny):
     def after(name):
         return {"MODEL.WEIGHTS": output / name / "model_final.pth"}
 
-    small = {"DATALOADER.NUM_WORKERS": 12, "DATALOADER.CACHE_GIB": 40.0}
-    start = {"MODEL.WEIGHTS": SNAPSHOT} if SNAPSHOT.exists() and not tiny else {}
+    fast = {"DATALOADER.NUM_WORKERS": 12, "SOLVER.COMPILE": "reduce-overhead"}
     return {
         "tests": ["-m", "pytest", ROOT / "tests/training/test_cuda.py"],
         "speed": [ROOT / "benchmarks/gpu.py", *(["--device", "cpu", "--tiny"] if tiny else [])],
-        "text": train("text", small | start | {"SOLVER.COMPILE": "reduce-overhead"}),
+        "icdar2015": train("icdar2015", fast),
         "r50_corpus": train("r50_corpus"),
         "r50_icdar2015": train("r50_icdar2015", after("r50_corpus")),
         "r50_fen": train("r50_fen"),

@@ -1,6 +1,6 @@
-# The paper's protocol for ICDAR 2015, on the two-level network: fine-tune there, and test enlarged.
+# The paper's protocol for ICDAR 2015, from the shipped `words`: fine-tune there, and test enlarged.
 _BASE_: text.yaml
-MODEL: {WEIGHTS: output/recipe-text/model_final.pth}
+MODEL: {WEIGHTS: fen-lasnet://words}
 INPUT:
   TEXT_CROP:
     SCALE_SAMPLING: range

@@ -22,7 +22,7 @@ from ..formats.writing import OUTPUT_FORMATS, check_name, is_folder
 from ..inference.detector import PRECISIONS, TextDetector
 from ..memory import share_one_heap
 from ..saving import page_name
-from ..zoo.folder import SETTINGS, WEIGHTS
+from ..zoo.folder import SETTINGS, WEIGHTS, network_folder
 from .console import fraction, positive, printable, progress, say
 from .inputs import Input, Inputs
 from .outputs import Output, open_output
@@ -149,7 +149,8 @@ def _load_detector(options: Namespace, processes: Processes, inputs: Inputs) -> 
 
 def _settings(options: Namespace, detector: TextDetector) -> dict[str, Any]:
     """What must stay the same within one output. A job may move to another device."""
-    model = "".join(file_checksum(detector.folder / name) for name in (SETTINGS, WEIGHTS))
+    files = detector.folder / SETTINGS, network_folder(detector.folder) / WEIGHTS
+    model = "".join(map(file_checksum, files))
     return {
         "--model": f"checksum {checksum(model.encode())}",
         "--level": getattr(detector.decoder, "level", "none"),

@@ -34,4 +34,6 @@ def inference_keys(cfg: CfgNode, settings: ModelSettings) -> dict[str, Any]:
     kind = META_ARCH_REGISTRY.get(name)
     if not (issubclass(kind, TextModel) and isinstance(settings.decoder, kind.decoder_type)):
         return {}  # The weights are only borrowed for another model.
+    if list(getattr(settings.decoder, "levels", ())) != list(cfg.MODEL.LASNET.LEVELS):
+        return {}  # An earlier run's config, from when this name meant a one-level network.
     return keys_of(settings.search, "TEST.TEXT") | kind.decoder_keys(settings.decoder)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..geometry.boxes import Array, Indices, Mask, bounds_area, box_bounds, to_box_frame
-from ..geometry.outlines import Curves, no_curves
+from ..geometry.outlines import Curves, is_bent, no_curves
 from ..geometry.overlap import leaders, nms
 from .curves import follow_bends
 from .lafs import ANGLE, Locations, Merging, merge
@@ -19,6 +19,8 @@ _MOST_LAYERS = 8
 _ALWAYS_KEPT = 1000
 # Neighbours need not agree on edges past this many pixels: across a seam, each sees its tile's.
 _FAR = 128
+# A word's locations cover about 0.4 of its box. Under this share, its odds fall steeply.
+_HOLLOW = 0.15
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,8 @@ def group_locations(
         support = np.bincount(groups, locations.scores)
 
     scores = _scores(locations.scores, groups, decoding.average_logits)
+    if may_bend:
+        scores = _doubting_hollow(scores, boxes, np.bincount(groups) * stride**2, is_bent(curves))
     kept = nms(boxes, support, decoding.group_iou, decoding.max_inside, curves)
     kept = kept[np.argsort(-scores[kept], kind="stable")]
     places = np.full(len(boxes), -1)
@@ -117,6 +121,13 @@ def _scores(scores: Array, groups: Indices, average_logits: bool) -> Array:
         return np.bincount(groups, scores) / counts
     log_odds_against = np.log(np.maximum(1 / scores - 1, 1e-9))
     return 1 / (1 + np.exp(np.bincount(groups, log_odds_against) / counts))
+
+
+def _doubting_hollow(scores: Array, boxes: Array, covered: Array, bent: Mask) -> Array:
+    """A few sure locations can give a large, false box, as where a curve changes its encoding."""
+    fill = covered / np.maximum(boxes[:, 2] * boxes[:, 3], 1)
+    kept = scores * np.where(bent, 1, np.minimum(fill / _HOLLOW, 1) ** 2)
+    return np.asarray(kept / (kept + 1 - scores))
 
 
 def _within_reason(boxes: Array, support: Array, locations: Locations) -> Mask:

@@ -25,7 +25,7 @@ def refit_last_layer(
     samples: Iterable[Pixels],
     is_read: Callable[[Array], Mask],
 ) -> None:
-    """By least squares and in place, at the locations of (rows, columns, channels) that are read."""
+    """By least squares and in place. `is_read` marks locations of (rows, columns, channels)."""
     layer, maps = _last_layer(rounded.graph), exact.graph.output[0].name
     stored = {each.name: each for each in rounded.graph.initializer}
     weight, bias = (numpy_helper.to_array(stored[name]) for name in layer.input[1:])

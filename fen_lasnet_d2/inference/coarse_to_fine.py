@@ -14,13 +14,15 @@ from .sheets import Sheet
 _LEAST_FIRST_SCALE = 0.18
 _COARSER_STEP = 4
 _MOST_ENLARGEMENTS = 3
+# Smallish text is looked at again below this score. Not the threshold, which should only filter.
+_SURE = 0.9
 # A smaller step than this would not be worth a pass.
 _LEAST_ENLARGEMENT = 1.3
 # A pass may be this much smaller than was asked, to fit a standard sheet.
 _FIT = 0.85
 # Past this many pixels at the best height, text is enlarged less: much of it means a page, whose
-# print is clean. It is still brought this far above the least height.
-_AMPLE_PIXELS, _SAFETY = 250_000, 1.1
+# print is clean. It is still brought to the least height.
+_AMPLE_PIXELS = 250_000
 # Under this share of the least height, a pass finds too little to be worth decoding.
 _WELL_UNDER = 0.7
 # What is enlarged once more must mark this many pixels. Less is a speck.
@@ -101,7 +103,7 @@ def _is_small_or_doubtful(text: TextSizes, found: Detections, search: SearchSett
     least, best, _ = search.text_heights
     wanted = text.heights < (least * best) ** 0.5
     doubtful = wanted & (text.heights >= least)
-    sure = box_bounds(found.rotated_boxes[found.scores >= search.threshold])
+    sure = box_bounds(found.rotated_boxes[found.scores >= _SURE])
     wanted[doubtful] = ~are_covered(text.centres[doubtful], sure, found.size)
     return wanted
 
@@ -138,7 +140,7 @@ def _to_enlarge(
 def _enough_height(pixels_at_best: Array, search: SearchSettings) -> float:
     least, best, _ = search.text_heights
     crowding = max(float(pixels_at_best) / _AMPLE_PIXELS, 1)
-    return float(max(_FIT * best / crowding**0.25, _SAFETY * least))
+    return float(max(_FIT * best / crowding**0.25, least))
 
 
 def _is_seen_again(found: Detections, finer: Sheet, most_height: float) -> Mask:

@@ -17,7 +17,7 @@ from ..decoders import Candidates
 from ..detections import Detections
 from ..errors import InputError, needing_detectron2
 from ..images import ImageSource, Picture, Pixels, is_image_source, name_of, pages, read_image
-from ..zoo.folder import FLOAT_GRAPH, INT8_GRAPH, SETTINGS, locate
+from ..zoo.folder import FLOAT_GRAPH, INT8_GRAPH, SETTINGS, locate, network_folder
 from ..zoo.integrity import verify
 from ..zoo.settings import ModelSettings, SearchSettings
 from .reader import TextReader
@@ -166,10 +166,10 @@ class TextDetector:
         # Once it has seen a block this large freed, glibc reuses memory from one image to the
         # next. Otherwise it hands each image's buffers back, and faults their pages in again.
         np.empty(30 * 2**20, np.uint8)
-        graph = self._graph()
-        verify(self.folder, self._checksums, graph)
+        files, graph = network_folder(self.folder), self._graph()
+        verify(files, self._checksums, graph)
         if self.device == "cpu":
-            network = Network(self.folder / graph, self.threads, self._streams)
+            network = Network(files / graph, self.threads, self._streams)
             return lambda pixels: network(pixels, partial(self._select, pixels.shape))
         with needing_detectron2(f"device {self.device!r}"):
             from ..training.torch_backend import load_network
@@ -178,7 +178,7 @@ class TextDetector:
     def _graph(self) -> str:
         if self.device != "cpu" or self.precision == "float32":
             return FLOAT_GRAPH
-        has_int8 = (self.folder / INT8_GRAPH).is_file()
+        has_int8 = (network_folder(self.folder) / INT8_GRAPH).is_file()
         if self.precision == "auto":
             return INT8_GRAPH if has_int8 and has_fast_int8() else FLOAT_GRAPH
         if not has_int8:

@@ -10,7 +10,7 @@ from ..decoders import TextSizes
 from ..geometry.boxes import Array, Indices, Mask, bounds_area
 
 # In the pixels of the pass that saw the text: the grid that regions are found on, and their margin.
-_CELL, _CONTEXT = 4, 12
+_CELL, _CONTEXT = 4, 22
 
 
 class Regions(NamedTuple):

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ..errors import InputError
 from ..files import cached
-from ..zoo.folder import FLOAT_GRAPH, WEIGHTS, locate
+from ..zoo.folder import FLOAT_GRAPH, WEIGHTS, locate, network_folder
 from ..zoo.integrity import verify
 from ..zoo.settings import ModelSettings
 
@@ -26,6 +26,7 @@ def read_weights(file: Path) -> dict[str, Tensor]:
 
 
 def weights_of(folder: Path) -> dict[str, Tensor]:
+    folder = network_folder(folder)
     verify(folder, ModelSettings.read(folder).checksums, FLOAT_GRAPH)
     return read_weights(folder / WEIGHTS)
 
@@ -66,7 +67,7 @@ class ModelFolderHandler(PathHandler):
         return [SCHEME]
 
     def _get_local_path(self, path: str, **options: Any) -> str:
-        folder = folder_at(path)
+        folder = network_folder(folder_at(path))
         name = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:24] + ".pth"
         return str(cached(name, lambda copy: torch.save({"model": weights_of(folder)}, copy)))
 

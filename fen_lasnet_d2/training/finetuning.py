@@ -24,7 +24,7 @@ from ..geometry.boxes import enclosing_boxes
 from ..images import Picture
 from ..inference.detector import TextDetector
 from ..modeling.weights import SCHEME
-from ..zoo.folder import CONFIG, locate, shipped_models
+from ..zoo.folder import CONFIG, copy_model, locate, shipped_models
 from ..zoo.settings import SearchSettings
 from .evidence import Comparison, compare
 from .held_out import SIZES_TRIED, HeldOut, source_of
@@ -109,7 +109,7 @@ class FineTuning:
             write_settings(model, self.cfg, folder)
         else:
             shutil.rmtree(folder)
-            shutil.copytree(start.folder, folder, copy_function=shutil.copyfile)
+            copy_model(start.folder, folder)
         search = (tuned if is_tuned else start).search
         return Result(comparison, is_tuned, search, search != start.search, signal)
 

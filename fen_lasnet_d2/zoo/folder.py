@@ -4,6 +4,7 @@ Nothing in it is code, or pickled.
 """
 
 import os
+import shutil
 from pathlib import Path
 
 from ..errors import InputError
@@ -29,3 +30,14 @@ def locate(model: str | os.PathLike[str]) -> Path:
         shipped = ", ".join(shipped_models())
         raise InputError(f"neither a shipped model ({shipped}) nor a model folder{hint}", model)
     return folder.absolute()
+
+
+def network_folder(folder: Path) -> Path:
+    """Where a model's weights and graphs are. `lines` has only its settings: it shares `words`'."""
+    return _SHIPPED / "words" if folder.resolve() == (_SHIPPED / "lines").resolve() else folder
+
+
+def copy_model(folder: Path, target: Path) -> None:
+    """The copy stands alone, and is writable even if the package is not."""
+    shutil.copytree(network_folder(folder), target, copy_function=shutil.copyfile)
+    shutil.copyfile(folder / SETTINGS, target / SETTINGS)

@@ -54,7 +54,7 @@ def test_fine_tuning_gives_a_better_model_that_every_interface_takes(
     assert command("detect", pairs, "--model", model, "--output", tmp_path / "a.jsonl")[0] == 0
     assert json.loads(command("evaluate", pairs, tmp_path / "a.jsonl", "--json")[1])["hmean"] > 0.8
     cfg = get_config(model / "config.yaml")
-    assert cfg.TEST.TEXT.THRESHOLD == 0.83 and "gain is likely from +0." in output
+    assert cfg.TEST.TEXT.THRESHOLD == 0.9 and "gain is likely from +0." in output
     assert cfg.MODEL.WEIGHTS == "fen-lasnet://words" and 5 < cfg.SOLVER.MAX_ITER < 10_000
     python(
         ROOT / "train_net.py", "--config-file", model / "config.yaml", "--eval-only", cwd=tmp_path

@@ -43,7 +43,7 @@ def test_it_builds_the_yaml_configs_model_even_after_saving(tmp_path, name):
     lazy.load_state_dict(plain.state_dict())
     batch = [TextMapper(cfg)(record | {"seed": 1}) for record in load_records("synthetic_val")[:2]]
     torch.testing.assert_close(losses(lazy, batch), losses(plain, batch))
-    for field in ("threshold", "long_side", "short_sides", "first_side", "zoom"):
+    for field in ("threshold", "long_side", "short_sides", "first_side", "zoom", "text_heights"):
         assert np.array_equal(getattr(lazy.search, field), getattr(plain.search, field)), field
     if name == "lazy/lasnet.py":
         assert lazy.decoder == plain.decoder

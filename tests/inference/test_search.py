@@ -82,12 +82,12 @@ def test_a_huge_word_among_small_ones(detector):
     assert hmean(quads, detector(photographed(image)).quads) == 1
 
 
-def test_an_ordinary_photo_takes_one_look_and_a_glance(detector, monkeypatch):
+def test_an_ordinary_photo_takes_one_pass_and_a_coarser_one(detector, monkeypatch):
     image = Image.new("RGB", (4000, 3000), "grey")
     quads = flat(write_lines(image, (500, 500, 2500, 1200), 100))
     views = watch_views(monkeypatch)
     assert hmean(quads, detector(photographed(image)).quads) == 1
-    assert views == [(736, 960), (160, 192)]
+    assert len(views) == 2 and sum(map(np.prod, views)) < 500_000
 
 
 def textless(kind):

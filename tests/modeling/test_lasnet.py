@@ -142,12 +142,18 @@ def test_two_levels_also_learn_from_a_mapper_that_gives_only_boxes():
         assert plain[name].item() == pytest.approx(model(batch)[name].item(), rel=0.1)
 
 
-def test_the_recipe_starts_from_the_shipped_trunk_and_trains_every_map():
+def test_a_model_grows_from_the_layers_that_fit():
+    keys = "MODEL.GROW_FROM", "lines", "MODEL.TEXT_FPN.CHANNELS", [32, 64, 128, 64]
+    own = TextTrainer.build_model(get_config("recipes/text.yaml", [*RANDOM, *keys])).state_dict()
+    name = "backbone.lateral.0.0.weight"
+    assert torch.equal(own[name], weights_of(locate("lines"))[name].float())
+    assert len(own["backbone.lateral.3.0.weight"]) == 64
+
+
+def test_the_recipe_trains_every_map():
     sets = "DATASETS.TRAIN", ("synthetic_val",), "DATASETS.TRAIN_SHARES", ()
     cfg = get_config("recipes/text.yaml", [*RANDOM, *sets, "SOLVER.IMS_PER_BATCH", 3])
     model = TextTrainer.build_model(cfg)
-    name = "backbone.lateral.0.0.weight"
-    assert torch.equal(model.state_dict()[name], weights_of(locate("lines"))[name].float())
     sum(model(next(iter(TextTrainer.build_train_loader(cfg)))).values()).backward()
     gradient = model.head.predictor.bias.grad
     assert len(gradient) == 28 and gradient.isfinite().all() and gradient.all()

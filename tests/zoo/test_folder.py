@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fen_lasnet_d2 import InputError, TextDetector, get_config
-from fen_lasnet_d2.zoo.folder import WEIGHTS, locate, shipped_models
+from fen_lasnet_d2.zoo.folder import WEIGHTS, copy_model, locate, network_folder, shipped_models
 from fen_lasnet_d2.zoo.settings import ModelSettings
 
 
@@ -19,8 +19,21 @@ def copy(tmp_path):
 
 @pytest.mark.parametrize("name", shipped_models())
 def test_the_card_holds_the_hash_of_the_weights(name):
-    digest = hashlib.sha256((locate(name) / WEIGHTS).read_bytes()).hexdigest()
-    assert digest in (locate(name) / "CARD.md").read_text()
+    folder = network_folder(locate(name))
+    digest = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()
+    assert digest in (folder / "CARD.md").read_text()
+
+
+def test_a_copy_of_lines_stands_alone_and_still_finds_lines(tmp_path):
+    copy_model(locate("lines"), tmp_path / "copy")
+    found = [TextDetector(each)(sign()[0]).quads for each in (tmp_path / "copy", "lines", "words")]
+    assert found[0].tolist() == found[1].tolist() and 0 < len(found[0]) < len(found[2])
+
+
+@pytest.mark.parametrize("name", ["words", "lines"])
+def test_an_earlier_runs_config_takes_no_settings_from_todays_network(name):
+    cfg = get_config("lasnet/small.yaml", ["MODEL.WEIGHTS", f"fen-lasnet://{name}"])
+    assert not cfg.TEST.TEXT.TEXT_HEIGHTS and cfg.MODEL.LASNET.LEVEL == "words"
 
 
 def test_a_later_format_asks_for_an_upgrade(copy):
@@ -54,9 +67,7 @@ def edit(folder, change):
 @pytest.mark.parametrize("fault", ["another model's", "zeroed tail"])
 def test_wrong_weights_are_an_error_that_names_the_file(copy, fault, device, has_checksums):
     own = (copy / WEIGHTS).read_bytes()
-    wrong = (
-        own[:-9000] + bytes(9000) if "zero" in fault else (locate("lines") / WEIGHTS).read_bytes()
-    )
+    wrong = own[:-9000] + bytes(9000) if "zero" in fault else (locate("fen") / WEIGHTS).read_bytes()
     (copy / WEIGHTS).write_bytes(wrong)
     edit(copy, lambda fields: has_checksums or fields.pop("checksums"))
     with pytest.raises(InputError, match=WEIGHTS):
