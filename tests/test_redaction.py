@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import two_words
+from helpers import two_words, write_lines
+from PIL import Image
 
 from fen_lasnet_d2 import Detections, InputError
 
@@ -30,6 +31,13 @@ def test_text_below_the_threshold_is_still_covered(detector):
     assert np.array_equal(redacted[..., 0] == 0, found.mask() == 255)
     assert not found.mask(threshold=1).any()
     assert found.in_reading_order().scaled_to((144, 48)).mask().any()
+
+
+def test_a_page_is_covered_where_its_text_is_and_nowhere_else(detector):
+    page = Image.new("RGB", (2480, 3508), (238, 238, 238))
+    write_lines(page, (200, 200, 2200, 700), 40)
+    mask = detector(page).mask()
+    assert mask[np.asarray(page)[..., 0] < 200].all() and not mask[800:].any()
 
 
 def test_a_slice_covers_only_itself(detector):

@@ -41,6 +41,10 @@ class TextSizes(NamedTuple):
     bounds: Array  # (N, 4): left, top, right and bottom
     heights: Array  # (N,)
 
+    @classmethod
+    def none(cls) -> "TextSizes":
+        return cls(np.zeros((0, 4)), np.zeros(0))
+
     @property
     def centres(self) -> Array:
         return (self.bounds[:, :2] + self.bounds[:, 2:]) / 2
@@ -88,6 +92,10 @@ class Decoder(ABC):
     def text_sizes(self, candidates: Candidates, found: Detections) -> TextSizes:
         """What guides the choice of scales. `found` is what `decode` gave, at every score."""
         return TextSizes(box_bounds(found.rotated_boxes), found.heights)
+
+    def traces(self, candidates: Candidates, found: Detections) -> TextSizes:
+        """All that may be text, however faint. Masks cover what no box accounts for."""
+        return self.text_sizes(candidates, found)
 
     def taller_than(self, candidates: Candidates, height: float) -> Candidates:
         """May drop those of text under this height, to save decoding what will not be used."""

@@ -123,7 +123,7 @@ def _scores(scores: Array, groups: Indices, average_logits: bool) -> Array:
     return 1 / (1 + np.exp(np.bincount(groups, log_odds_against) / counts))
 
 
-def _doubting_hollow(scores: Array, boxes: Array, covered: Array, bent: Mask) -> Array:
+def _doubting_hollow(scores: Array, boxes: Array, covered: Indices, bent: Mask) -> Array:
     """A few sure locations can give a large, false box, as where a curve changes its encoding."""
     fill = covered / np.maximum(boxes[:, 2] * boxes[:, 3], 1)
     kept = scores * np.where(bent, 1, np.minimum(fill / _HOLLOW, 1) ** 2)

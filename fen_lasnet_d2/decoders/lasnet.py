@@ -16,8 +16,8 @@ from .direction import face_the_text, follow_lines, text_axes
 from .grouping import Decoding, Groups, group_locations
 from .lafs import Locations
 
-# The logit from which the map of sizes marks text.
-_LIKELY_TEXT = 0.0
+# The logits from which the map of sizes marks text for the search, and for masks.
+_LIKELY_TEXT, _POSSIBLE_TEXT = 0.0, -1.75
 # No box reaches half this many pixels past its picture.
 _CLEARANCE = 512
 # A word's odds are at least those of its line, over this.
@@ -61,7 +61,7 @@ class LASNetDecoder(Decoder):
         if not self.levels:
             return wanted
         wanted |= maps[..., self.channels.boxes[1].start] > self.decoding.least_logit
-        wanted[..., ::2] |= maps[..., ::2, self.channels.size.start] > _LIKELY_TEXT
+        wanted[..., ::2] |= maps[..., ::2, self.channels.size.start] > _POSSIBLE_TEXT
         return wanted
 
     def fits(self, output: Array, tile: Sequence[int]) -> bool:
@@ -84,10 +84,12 @@ class LASNetDecoder(Decoder):
     def text_sizes(self, candidates: Candidates, found: Detections) -> TextSizes:
         if not self.levels:
             return super().text_sizes(candidates, found)
-        logits, log_heights = candidates.values[:, self.channels.size].T
-        marked = logits > _LIKELY_TEXT
-        points, heights = candidates.points[marked], HEIGHT_UNIT * np.exp(log_heights[marked])
-        return TextSizes(np.hstack([points - self.stride, points + self.stride]), heights)
+        return self._marked(candidates, _LIKELY_TEXT)
+
+    def traces(self, candidates: Candidates, found: Detections) -> TextSizes:
+        if not self.levels:
+            return super().traces(candidates, found)
+        return self._marked(candidates, _POSSIBLE_TEXT)
 
     def taller_than(self, candidates: Candidates, height: float) -> Candidates:
         if not self.levels:
@@ -101,6 +103,12 @@ class LASNetDecoder(Decoder):
         distances = DISTANCE_UNIT * np.exp(np.minimum(raw[:, 1:5], MAX_LOG_DISTANCE))
         scores, confidence = (0.5 + 0.5 * np.tanh(each / 2) for each in (raw[:, 0], raw[:, 6:]))
         return Locations(points, scores, np.column_stack([distances, raw[:, 5]]), confidence)
+
+    def _marked(self, candidates: Candidates, least_logit: float) -> TextSizes:
+        logits, log_heights = candidates.values[:, self.channels.size].T
+        marked = logits > least_logit
+        points, heights = candidates.points[marked], HEIGHT_UNIT * np.exp(log_heights[marked])
+        return TextSizes(np.hstack([points - self.stride, points + self.stride]), heights)
 
     def _level(
         self, candidates: Candidates, size: tuple[int, int], number: int

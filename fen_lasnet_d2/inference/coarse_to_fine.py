@@ -6,7 +6,7 @@ from ..decoders import TextSizes
 from ..detections import Detections
 from ..geometry.boxes import Array, Mask, bounds_area, box_bounds
 from ..zoo.settings import SearchSettings
-from .passes import Pass, Passes, line_bounds, merge
+from .passes import Pass, Passes, Sight, line_bounds, merge
 from .regions import Regions, are_covered, are_within, regions_around
 from .sheets import Sheet
 
@@ -37,31 +37,37 @@ def search_coarse_to_fine(passes: Passes, search: SearchSettings) -> Detections:
     scale = min(scale, search.zoom, passes.largest_scale)
     picture.at_least(2 * scale)  # One finer decoding of a JPEG costs less than two.
     whole = Regions.whole(picture.size, scale, max(_FIT * scale, min(scale, _LEAST_FIRST_SCALE)))
-    first = sheet = Sheet.of_regions(picture, whole)
     may_enlarge = scale * _LEAST_ENLARGEMENT <= passes.largest_scale
-    found, text = passes.on_sheet(sheet, _WELL_UNDER * least * may_enlarge)
-    finer = [passes.in_picture(sheet, found).above(search.threshold)]
-    passes.note_traces(sheet, found, text.take(text.heights >= _WELL_UNDER * least))
-    coarser = _coarser(passes, finer[0], sheet.scales[0, 1], search)
+    tiny = _WELL_UNDER * least
+    first = sight = passes.on_sheet(Sheet.of_regions(picture, whole), tiny * may_enlarge)
+    finer = [passes.in_picture(first.sheet, first.found).above(search.threshold)]
+    coarser = _coarser(passes, finer[0], first.sheet.scales[0, 1], search)
+    enlarged: list[Array] = [np.zeros((0, 4))]
 
-    def enlarge(regions: Regions) -> tuple[Sheet, Detections, TextSizes]:
+    def enlarge(regions: Regions) -> Sight:
         sheet = Sheet.of_regions(picture, regions)
         finer[:] = [one.take(~_is_seen_again(one.found, sheet, most)) for one in finer]
-        found, text = passes.on_sheet(sheet)
-        finer.append(passes.in_picture(sheet, found).above(search.threshold))
-        passes.note_traces(sheet, found, text)
-        return sheet, found, text
+        sight = passes.on_sheet(sheet)
+        finer.append(passes.in_picture(sheet, sight.found).above(search.threshold))
+        passes.note_traces(sight)
+        enlarged.append(sheet.sources)
+        return sight
 
-    small = text.take(_is_small_or_doubtful(text, found, search))
+    small = first.text.take(_is_small_or_doubtful(first.text, first.found, search))
     for number in range(_MOST_ENLARGEMENTS):
-        regions = _to_enlarge(sheet, small, found, _LEAST_TRACE * (number > 0), passes, search)
+        least_trace = _LEAST_TRACE * (number > 0)
+        regions = _to_enlarge(sight.sheet, small, sight.found, least_trace, passes, search)
         if regions is None:
             break
-        sheet, found, text = enlarge(regions)
-        small = text.take(text.heights < _WELL_UNDER * least)
-    rows = _rows_of_cut_lines(finer, first, _WELL_UNDER * least)
-    if regions := _to_enlarge(first, rows, Detections.empty(first.size), 0, passes, search):
+        sight = enlarge(regions)
+        small = sight.text.take(sight.text.heights < tiny)
+    rows = _rows_of_cut_lines(finer, first.sheet, tiny)
+    if regions := _to_enlarge(first.sheet, rows, Detections.empty(picture.size), 0, passes, search):
         enlarge(regions)
+    # The blur of tiny text would blot out a page that was then seen clearly.
+    again = np.vstack(enlarged) * np.tile(first.sheet.scales[0], 2)
+    is_blur = are_covered(first.traces.centres, again, first.sheet.size)
+    passes.note_traces(first, ~is_blur | (first.traces.heights >= tiny))
     return merge([*finer, *coarser])
 
 
@@ -92,7 +98,7 @@ def _coarser(passes: Passes, first: Pass, scale: float, search: SearchSettings) 
         sheet = Sheet.of_regions(picture, Regions.whole(picture.size, scale, _FIT * scale))
         # Up to about half as large again, the finer pass would at least have seen something.
         least = most * (1 if saw_large else 1.5) / _COARSER_STEP
-        found, _ = passes.on_sheet(sheet, _WELL_UNDER * least)
+        found = passes.on_sheet(sheet, _WELL_UNDER * least).found
         one = passes.in_picture(sheet, found).above(search.threshold)
         coarser.append(one.take(one.heights > least))
         saw_large = bool((one.heights > most).any())

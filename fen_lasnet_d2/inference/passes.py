@@ -23,6 +23,9 @@ _IDEAL_HEIGHT = 48
 _CUT_MARGIN = 0.6
 # In heights: how much larger than itself a trace is covered.
 _TRACE_REACH = 0.4
+# The network is never quite sure that the middle of a blank page is blank.
+_LEAST_TRACE_CONTRAST = 8
+_ACROSS = np.linspace(-0.1, 1.1, 5)
 _OUTWARD = np.array([-1, -1, 1, 1])
 
 
@@ -45,6 +48,15 @@ class Pass(NamedTuple):
         return self.take(self.found.scores >= threshold)
 
 
+class Sight(NamedTuple):
+    """What the network saw on one sheet, in its pixels."""
+
+    sheet: Sheet
+    found: Detections  # at every score
+    text: TextSizes  # where there is likely to be text
+    traces: TextSizes  # where there may be
+
+
 @dataclass(frozen=True)
 class Passes:
     """Runs a model over parts of one picture, and keeps all that it has `seen`, at any score."""
@@ -59,18 +71,20 @@ class Passes:
         return min(_MOST_ZOOM, max((_MOST_ZOOMED_PIXELS / np.prod(self.picture.size)) ** 0.5, 1))
 
     def over_whole(self, scale: float) -> Pass:
-        sheet = Sheet.of_whole(self.picture, scale)
-        return self.in_picture(sheet, self.on_sheet(sheet)[0])
+        sight = self.on_sheet(Sheet.of_whole(self.picture, scale))
+        self.note_traces(sight)
+        return self.in_picture(sight.sheet, sight.found)
 
-    def on_sheet(self, sheet: Sheet, least_height: float = 0) -> tuple[Detections, TextSizes]:
-        """In the sheet's pixels. Text under `least_height` may be left undecoded."""
+    def on_sheet(self, sheet: Sheet, least_height: float = 0) -> Sight:
+        """Text under `least_height` may be left undecoded."""
         found = Detections.empty(sheet.size)
         if (candidates := scan(sheet.pixels, self.network)) is None:
-            return found, TextSizes(np.zeros((0, 4)), np.zeros(0))
+            return Sight(sheet, found, TextSizes.none(), TextSizes.none())
         wanted = self.decoder.taller_than(candidates, least_height) if least_height else candidates
         if len(wanted.points):
             found = self.decoder.decode(wanted, sheet.size)
-        return found, self.decoder.text_sizes(candidates, found)
+        text = self.decoder.text_sizes(candidates, found)
+        return Sight(sheet, found, text, self.decoder.traces(candidates, found))
 
     def in_picture(self, sheet: Sheet, found: Detections) -> Pass:
         slots = sheet.slots_of(found.rotated_boxes[:, :2])
@@ -84,14 +98,27 @@ class Passes:
         self.seen.append(found)
         return Pass(found, scales[:, 1], is_inner & near_edge)
 
-    def note_traces(self, sheet: Sheet, found: Detections, text: TextSizes) -> None:
-        """Keep for masks the traces of text that gave no box, at the score that masks take."""
-        text = text.take(~are_covered(text.centres, box_bounds(found.rotated_boxes), sheet.size))
+    def note_traces(self, sight: Sight, wanted: Mask | None = None) -> None:
+        """Keep for masks the traces that gave no box, at the score that masks take."""
+        sheet, text = sight.sheet, sight.traces if wanted is None else sight.traces.take(wanted)
+        if len(text.heights):
+            boxes = box_bounds(sight.found.rotated_boxes)
+            text = text.take(~are_covered(text.centres, boxes, sheet.size))
+            text = text.take(_contrast(sheet, text) >= _LEAST_TRACE_CONTRAST)
         if count := len(text.heights):
             sides = text.bounds[:, 2:] - text.bounds[:, :2] + _TRACE_REACH * text.heights[:, None]
             boxes = np.column_stack([text.centres, sides, np.zeros(count)])
             scores = np.full(count, COVER_THRESHOLD)
             self.in_picture(sheet, Detections.unordered(boxes, scores, sheet.size))
+
+
+def _contrast(sheet: Sheet, text: TextSizes) -> Array:
+    """Of a grid of samples over each, within its slot, in the colour that varies most."""
+    low, high = np.hsplit(text.bounds[..., None], 2)
+    first, last = np.hsplit(sheet.slots[sheet.slots_of(text.centres), :, None], 2)
+    x, y = (low + _ACROSS * (high - low)).clip(first, last - 1).astype(np.intp).transpose(1, 2, 0)
+    places = (y[:, None] * sheet.size[0] + x).reshape(len(_ACROSS) ** 2, -1)
+    return np.asarray(np.ptp(sheet.pixels.reshape(-1, 3).take(places, axis=0), axis=0).max(axis=1))
 
 
 def line_bounds(found: Detections) -> Array:

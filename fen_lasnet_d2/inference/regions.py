@@ -10,7 +10,9 @@ from ..decoders import TextSizes
 from ..geometry.boxes import Array, Indices, Mask, bounds_area
 
 # In the pixels of the pass that saw the text: the grid that regions are found on, and their margin.
-_CELL, _CONTEXT = 4, 22
+_CELL, _CONTEXT = 4, (12, 22)
+# Within those limits it is this many heights. With less, more of a street passes for text.
+_CONTEXT_HEIGHTS = 3
 
 
 class Regions(NamedTuple):
@@ -37,7 +39,8 @@ def regions_around(
     shape, bounds, boxes = _grid_shape(size), text.bounds - corner, boxes - corner
     columns, rows = _cells(text.centres - slot[:2], shape).T
     whole = np.vstack([bounds, boxes[_hold_any(boxes, rows, columns, shape)]])
-    wanted = _paint(whole + np.multiply(_CONTEXT, (-1, -1, 1, 1)), shape)
+    margin = np.clip(_CONTEXT_HEIGHTS * text.heights.mean(), *_CONTEXT)
+    wanted = _paint(whole + np.multiply(margin, (-1, -1, 1, 1)), shape)
     regions, labels = _disjoint_rectangles(wanted)
     owners = labels[rows, columns] - 1
     counts, ranked = np.bincount(owners), text.heights[np.lexsort((text.heights, owners))]
