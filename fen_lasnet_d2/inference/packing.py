@@ -19,7 +19,8 @@ _ASPECTS = np.array([16 / 9, 4 / 3, 3 / 4, 2 / 5])
 # In pixels: what it is worth to keep to the picture's own aspect, and to a standard shape at all.
 _OTHER_ASPECT, _OTHER_SHAPE = 200_000, 700_000
 _ODD_STEP = 128
-_TRIES = np.linspace(1, 0, 6)
+# From the best sizes to the least. A page lies near the end, where a small step fills its sheet.
+_TRIES = (1, 0.8, 0.6, 0.4, 0.2, 0.12, 0.07, 0.03, 0)
 
 
 class Layout(NamedTuple):

@@ -92,3 +92,12 @@ def test_a_footnote_is_found_on_a_large_page_with_or_without_noise(detector, gra
     lines += write_lines(image, (200, 3300, 2200, 3340), 25)
     noise = np.random.default_rng(0).integers(0, grain + 1, (3508, 2480, 1), np.uint8)
     assert hmean(np.concatenate(lines), detector(np.asarray(image) + noise).quads) > 0.99
+
+
+@pytest.mark.parametrize("size", [5, 6, 8])
+def test_a_coarse_form_keeps_its_finest_print(detector, size):
+    image = Image.new("RGB", (1520, 2000), "white")
+    body = write_lines(image, (80, 80, 1440, 1700), 22, 1.5)
+    note = write_lines(image, (80, 1740, 1440, 1800), 2 * size, 1.5)
+    found = detector(image.resize((760, 1000), Image.Resampling.LANCZOS)).quads
+    assert (matches(np.concatenate(body + note) / 2, found) >= 0).all()
