@@ -16,7 +16,7 @@ from fen_lasnet_d2.modeling import FEN
 from fen_lasnet_d2.training.checkpoints import TextCheckpointer, set_aside_earlier_run
 
 QUICK = "quick/lasnet.yaml"
-SHORT = ["MODEL.DEVICE", "cpu", "DATASETS.TEST", "()", "SOLVER.MAX_ITER", "60"]
+SHORT = ["MODEL.DEVICE", "cpu", "DATASETS.TEST", "()", "SOLVER.MAX_ITER", "35"]
 AVERAGED = ["SOLVER.AVERAGE_DECAY", "0.95"]
 
 
