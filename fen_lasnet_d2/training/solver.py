@@ -86,7 +86,7 @@ def build_scheduler(cfg: CfgNode, optimizer: torch.optim.Optimizer) -> Any:
             parts = [ConstantParamScheduler(1), decay]
             decay = CompositeParamScheduler(parts, [held, 1 - held], ["rescaled"] * 2)
         elif held:
-            decay = ConstantParamScheduler(1)
+            decay = LinearParamScheduler(1, 1)  # A constant one refuses the step after the last.
     elif own.LR_SCHEDULER_NAME == "WarmupExponentialLR":
         steps = list(range(own.DECAY_PERIOD, own.MAX_ITER, own.DECAY_PERIOD))
         values = [own.GAMMA**count for count in range(len(steps) + 1)]

@@ -166,3 +166,9 @@ def test_the_papers_schedule():
     for scheduler.last_epoch in (0, 9_999, 10_001, 25_000):
         rates.append(scheduler.get_lr()[0])
     np.testing.assert_allclose(rates, 1e-3 * 0.94 ** np.array([0, 0, 1, 2]))
+
+
+def test_a_run_that_ends_before_its_decay_keeps_its_rate_and_saves(tmp_path):
+    train(tmp_path, "SOLVER.MAX_ITER", 4, "SOLVER.DECAY_START", 100)
+    assert last_metrics(tmp_path)["lr"] == pytest.approx(0.01)
+    assert (tmp_path / "model_final.pth").is_file()
