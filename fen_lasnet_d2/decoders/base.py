@@ -1,7 +1,7 @@
 """The one seam between architectures: from a network's output to `Detections`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
@@ -100,6 +100,11 @@ class Decoder(ABC):
     def taller_than(self, candidates: Candidates, height: float) -> Candidates:
         """May drop those of text under this height, to save decoding what will not be used."""
         return candidates
+
+    @property
+    def text_mask(self) -> Callable[[Array], Mask] | None:
+        """For dense maps out of a 1x1 convolution: where int8 must follow float32 most closely."""
+        return None
 
     def at_level(self, level: str) -> Self:
         raise InputError(f"this model has one level, so {level!r} cannot be chosen")

@@ -1,8 +1,8 @@
 """From LASNet's dense maps to words or lines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -55,14 +55,18 @@ class LASNetDecoder(Decoder):
     def at_level(self, level: str) -> Self:
         return replace(self, level=level) if self.levels else super().at_level(level)
 
-    def worth_selecting(self, maps: Any) -> Any:
+    def worth_selecting(self, maps: Any, least_size_logit: float = _POSSIBLE_TEXT) -> Any:
         """A mask of the locations in (..., channels) maps, for NumPy or PyTorch."""
         wanted = maps[..., 0] > self.decoding.least_logit
         if not self.levels:
             return wanted
         wanted |= maps[..., self.channels.boxes[1].start] > self.decoding.least_logit
-        wanted[..., ::2] |= maps[..., ::2, self.channels.size.start] > _POSSIBLE_TEXT
+        wanted[..., ::2] |= maps[..., ::2, self.channels.size.start] > least_size_logit
         return wanted
+
+    @property
+    def text_mask(self) -> Callable[[Array], Mask]:
+        return partial(self.worth_selecting, least_size_logit=_LIKELY_TEXT)
 
     def fits(self, output: Array, tile: Sequence[int]) -> bool:
         return output.shape == (tile[0] / self.stride, tile[1] / self.stride, self.channels.count)

@@ -14,7 +14,6 @@ from torch import Tensor, nn
 
 from ..config.files import portable_yaml
 from ..config.stored_settings import inference_keys
-from ..decoders import LASNetDecoder
 from ..errors import InputError
 from ..formats.splits import evenly
 from ..images import ImageSource, Picture, Pixels
@@ -58,8 +57,8 @@ def export_model(
     if calibration:
         views = list(map(_calibration_view, evenly(calibration, CALIBRATION_IMAGES)))
         graphs[INT8_GRAPH] = quantise(graph, views)
-        if isinstance(model.decoder, LASNetDecoder):
-            refit_last_layer(graphs[INT8_GRAPH], graph, views, model.decoder.worth_selecting)
+        if text_mask := model.decoder.text_mask:
+            refit_last_layer(graphs[INT8_GRAPH], graph, views, text_mask)
     for name, each in graphs.items():
         (folder / name).write_bytes(_point_at_weights(each, folder).SerializeToString())
     _check(model, folder)
