@@ -13,7 +13,7 @@ from ..geometry.boxes import Array, to_box_frame
 from ..images import Pixels, resize
 from ..inference.tiling import PADDING
 from ..synthetic.chance import log_uniform, pick, pick_weighted
-from .photometric import recolour, wear_print
+from .photometric import recolour, spoil_photo, wear_print
 from .ribbons import DONT_CARE, Ribbons, cut
 
 SCALE_SAMPLINGS = ("choice", "range", "height")
@@ -133,7 +133,7 @@ class TextCrop:
 
         pixels = _warp(example.pixels, matrix, size.tolist())
         if rng.random() < self.colour_share:
-            pixels = wear_print(rng, pixels, height) if example.printed else pixels
+            pixels = (wear_print if example.printed else spoil_photo)(rng, pixels, height)
             pixels = recolour(rng, pixels, height)
         return pixels, matrix
 

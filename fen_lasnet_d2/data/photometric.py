@@ -6,11 +6,15 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from ..geometry.boxes import Array, to_box_frame
 from ..images import Pixels
+from ..synthetic.chance import log_uniform
 
 _LUMA = np.array([0.3, 0.59, 0.11])
 # Blurring or thresholding would erase text that is no taller than this.
 _FRAGILE_TEXT = 13
+# A smear stops growing with the text here, to spare the smaller text beside it.
+_TALLEST_SMEARED = 36
 
 
 def recolour(rng: Generator, crop: Pixels, text_height: float) -> Pixels:
@@ -60,6 +64,32 @@ def wear_print(rng: Generator, crop: Pixels, text_height: float) -> Pixels:
     if rng.random() < 0.45:
         worn = cv2.multiply(worn, _shading(rng, size, rng.uniform(0.4, 0.9)), scale=1 / 255)
     return worn
+
+
+def spoil_photo(rng: Generator, crop: Pixels, text_height: float) -> Pixels:
+    """What shadow, glare, a wrong exposure and a shaking hand do to a photo."""
+    spoilt: Any = crop
+    size = crop.shape[1::-1]
+    if rng.random() < 0.15:
+        spoilt = cv2.multiply(spoilt, _shading(rng, size, rng.uniform(0.15, 0.6)), scale=1 / 255)
+    if rng.random() < 0.15:
+        spoilt = ~cv2.multiply(~spoilt, _shading(rng, size, rng.uniform(0.3, 0.7)), scale=1 / 255)
+    if rng.random() < 0.25:
+        curve = np.linspace(0, 1, 256) ** log_uniform(rng, 0.6, 1.8) * log_uniform(rng, 0.4, 1.15)
+        spoilt = cv2.LUT(spoilt, (255 * curve.clip(max=1)).astype(np.uint8))
+    if text_height > _FRAGILE_TEXT and rng.random() < 0.22:
+        length = min(text_height, _TALLEST_SMEARED) * rng.uniform(0.12, 0.28)
+        spoilt = cv2.filter2D(spoilt, -1, _streak(length, rng.uniform(0, np.pi)))
+    return np.asarray(spoilt, np.uint8)
+
+
+def _streak(length: float, radians: float) -> Array:
+    """A filter that averages along a line. It is centred, so the labels stay in place."""
+    reach = int(np.ceil(length / 2))
+    y, x = np.mgrid[-reach : reach + 1, -reach : reach + 1]
+    along, across = to_box_frame(x, y, radians)
+    weights = (length / 2 + 0.5 - abs(along)).clip(0, 1) * (1 - abs(across)).clip(0, 1)
+    return np.asarray(weights / weights.sum(), np.float32)
 
 
 def _shading(rng: Generator, size: tuple[int, ...], darkest: float) -> Pixels:
