@@ -1,15 +1,13 @@
 """A model folder's weights in PyTorch, and as `fen-lasnet://NAME` in Detectron2."""
 
 import hashlib
-import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 
 import safetensors.torch
 import torch
 from detectron2.utils.file_io import PathHandler, PathManager
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..errors import InputError
 from ..files import cached
@@ -18,7 +16,6 @@ from ..zoo.integrity import verify
 from ..zoo.settings import ModelSettings
 
 SCHEME = "fen-lasnet:"
-_LATERAL = re.compile(r"(backbone\..*)lateral\.\d+\.0\.weight")
 
 
 def read_weights(file: Path) -> dict[str, Tensor]:
@@ -47,43 +44,6 @@ def write_weights(
         name: (w.half() if w.ndim > 1 else w).cpu().contiguous() for name, w in weights.items()
     }
     file.write_bytes(safetensors.torch.save(stored, notes))
-
-
-def grow_from(model: nn.Module, folder: Path) -> None:
-    """Copy each weight that has the same name and shape. The other layers stay as they are."""
-    own = model.state_dict()
-    weights = _with_pyramid_as_in(own, weights_of(folder))
-    unfit = {
-        n.rpartition(".")[0] for n, w in weights.items() if n not in own or own[n].shape != w.shape
-    }
-    fitting = {n: w for n, w in weights.items() if n.rpartition(".")[0] not in unfit}
-    if not any(name.startswith("backbone.") for name in fitting):
-        raise InputError(
-            "has another backbone, so MODEL.GROW_FROM has nothing to start from", folder
-        )
-    model.load_state_dict(fitting, strict=False)
-
-
-def _with_pyramid_as_in(own: dict[str, Tensor], weights: dict[str, Tensor]) -> dict[str, Tensor]:
-    """FEN keeps its `TextFPN` further in than LASNet, and has only the coarse levels."""
-    (home, levels), (origin, given) = _pyramid_in(own), _pyramid_in(weights)
-    if not (levels and given):
-        return weights
-    renamed = {}
-    for name, weight in weights.items():
-        part, number, rest = [*name.removeprefix(origin).split(".", 2), ""][:3]
-        if part in ("lateral", "top_down", "output"):
-            name = f"{home}{part}.{int(number) + levels - given}.{rest}"
-        elif part == "bottom_up":
-            name = home + name.removeprefix(origin)
-        renamed[name] = weight
-    return renamed
-
-
-def _pyramid_in(names: Iterable[str]) -> tuple[str, int]:
-    """What its names start with, and how many levels it has."""
-    found = [match for name in names if (match := _LATERAL.fullmatch(name))]
-    return found[0][1] if found else "", len(found)
 
 
 class ModelFolderHandler(PathHandler):

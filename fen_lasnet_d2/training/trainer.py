@@ -23,8 +23,8 @@ from ..data.catalog import load_records
 from ..data.loader import StepSampler, build_text_train_loader
 from ..data.mapper import TextMapper
 from ..memory import keep_freed_memory
+from ..modeling.growing import grow_from
 from ..modeling.text_model import TextModel
-from ..modeling.weights import grow_from
 from ..zoo.folder import locate
 from .averaging import AveragedWeights
 from .checkpoints import TextCheckpointer

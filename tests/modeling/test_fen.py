@@ -13,6 +13,7 @@ from fen_lasnet_d2.modeling import AdaptivePSROIPooler, FERPNHead, TextAnchorGen
 from fen_lasnet_d2.modeling.fen.matching import match, sample
 from fen_lasnet_d2.modeling.fen.pooler import Pooled
 from fen_lasnet_d2.modeling.fen.slots import BoxSlots, survivors_by_pairs
+from fen_lasnet_d2.synthetic.scenes import generate
 from fen_lasnet_d2.training.torch_backend import load_model
 from fen_lasnet_d2.zoo.folder import locate
 
@@ -244,3 +245,6 @@ def test_a_fen_grows_from_the_coarse_levels_of_a_lasnet():
     words = load_model(get_config("words.yaml", CPU), locate("words"))
     pixels = 255 * torch.rand(1, 64, 96, 3, generator=torch.manual_seed(0))
     torch.testing.assert_close(fen.features(pixels)["p4"], words.features(pixels)["p4"])
+    # The trunk's maps differ tenfold in scale, and each new layer is set to its own.
+    scene = torch.from_numpy(generate(99, "signs", (384, 384)).pixels)[None]
+    assert all(0.2 < part.std() < 1.5 for part in fen.features(scene)["hyper"].chunk(4, dim=1))
