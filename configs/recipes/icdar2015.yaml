@@ -7,6 +7,7 @@ INPUT:
     SCALES: [0.9, 2.2]
     ANY_TURN_SHARE: 0.02
     CLOSE_SHARE: 0.5
+    SPOIL_PHOTOS: true
 DATASETS:
   TRAIN: [icdar2015_train, total_text_train]
   TRAIN_SHARES: [9, 1]

@@ -65,6 +65,7 @@ class TextCrop:
         pictures: the most in one crop. Others fill the room that a small one leaves.
         close_share: the share of crops that show little more of each photo than one word. A street
             is mostly background, so these teach several times as many words for their pixels.
+        spoil_photos: photos whose colours change may also be badly lit, or smeared by motion.
     """
 
     size: int = 640
@@ -78,6 +79,7 @@ class TextCrop:
     colour_share: float = 0.0
     pictures: int = 1
     close_share: float = 0.0
+    spoil_photos: bool = False
 
     def __post_init__(self) -> None:
         if self.scale_sampling not in SCALE_SAMPLINGS:
@@ -133,7 +135,8 @@ class TextCrop:
 
         pixels = _warp(example.pixels, matrix, size.tolist())
         if rng.random() < self.colour_share:
-            pixels = (wear_print if example.printed else spoil_photo)(rng, pixels, height)
+            if example.printed or self.spoil_photos:
+                pixels = (wear_print if example.printed else spoil_photo)(rng, pixels, height)
             pixels = recolour(rng, pixels, height)
         return pixels, matrix
 
