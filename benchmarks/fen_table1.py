@@ -1,6 +1,6 @@
 """FEN's Table 1 for our small backbone: train each row, export it, then score and time it.
 
-    python benchmarks/fen_table1.py [--steps 8000] [--runs output/table1]
+    python benchmarks/fen_table1.py [--steps 6000] [--runs output/table1]
 
 A run that is finished is not trained again. Each logs its validation F every 1,000 steps, to show
 whether it has levelled off. The intervals hold 95% of 2,000 resamplings of the test images.
@@ -70,7 +70,7 @@ def interval(values, sign=""):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=8000)
+    parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--runs", type=Path, default=Path("output/table1"))
     options = parser.parse_args()
     training, test = load_records("icdar2013_trainval")[::2], load_records("icdar2013_test")

@@ -47,6 +47,7 @@ def pieces(output, tiny):
         "tests": ["-m", "pytest", ROOT / "tests/training/test_cuda.py"],
         "speed": [ROOT / "benchmarks/gpu.py", *(["--device", "cpu", "--tiny"] if tiny else [])],
         "icdar2015": train("icdar2015", fast),
+        "fen": train("fen", fast),
         "r50_corpus": train("r50_corpus"),
         "r50_icdar2015": train("r50_icdar2015", after("r50_corpus")),
         "r50_fen": train("r50_fen"),

@@ -6,7 +6,7 @@ The public names are imported on first use, so `TextDetector` works without PyTo
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.6.0"
+__version__ = "0.6.1"
 
 _MODULES = {
     "InputError": "errors",
