@@ -73,7 +73,8 @@ def spoil_photo(rng: Generator, crop: Pixels, text_height: float) -> Pixels:
     if rng.random() < 0.15:
         spoilt = cv2.multiply(spoilt, _shading(rng, size, rng.uniform(0.15, 0.6)), scale=1 / 255)
     if rng.random() < 0.15:
-        spoilt = ~cv2.multiply(~spoilt, _shading(rng, size, rng.uniform(0.3, 0.7)), scale=1 / 255)
+        glare = _shading(rng, size, rng.uniform(0.3, 0.7))
+        spoilt = 255 - cv2.multiply(~spoilt, glare, scale=1 / 255)
     if rng.random() < 0.25:
         curve = np.linspace(0, 1, 256) ** log_uniform(rng, 0.6, 1.8) * log_uniform(rng, 0.4, 1.15)
         spoilt = cv2.LUT(spoilt, (255 * curve.clip(max=1)).astype(np.uint8))
@@ -87,7 +88,7 @@ def _streak(length: float, radians: float) -> Array:
     """A filter that averages along a line. It is centred, so the labels stay in place."""
     reach = int(np.ceil(length / 2))
     y, x = np.mgrid[-reach : reach + 1, -reach : reach + 1]
-    along, across = to_box_frame(x, y, radians)
+    along, across = to_box_frame(x, y, np.array(radians))
     weights = (length / 2 + 0.5 - abs(along)).clip(0, 1) * (1 - abs(across)).clip(0, 1)
     return np.asarray(weights / weights.sum(), np.float32)
 

@@ -31,19 +31,12 @@ def grow_from(model: nn.Module, folder: Path) -> None:
         )
     model.load_state_dict(fitting, strict=False)
     if isinstance(model, TextModel) and model.frozen_statistics:
-        layers = model.named_modules()
-        _measure(
-            model,
-            [
-                m
-                for n, m in layers
-                if isinstance(m, nn.BatchNorm2d) and f"{n}.weight" not in fitting
-            ],
-        )
+        norms = {n: m for n, m in model.named_modules() if isinstance(m, nn.BatchNorm2d)}
+        _fit_statistics(model, [m for n, m in norms.items() if f"{n}.weight" not in fitting])
 
 
 @torch.no_grad()
-def _measure(model: TextModel, norms: list[nn.BatchNorm2d]) -> None:
+def _fit_statistics(model: TextModel, norms: list[nn.BatchNorm2d]) -> None:
     """A frozen norm never learns the scale of its input, which in a trained trunk is far from 1."""
     pixels = np.stack([generate(seed, "signs", (384, 384)).pixels for seed in range(_SCENES)])
     model.eval()

@@ -5,14 +5,14 @@ from detectron2.modeling.matcher import Matcher
 from detectron2.modeling.proposal_generator import RPN
 from detectron2.structures import Boxes, ImageList, Instances, pairwise_ioa, pairwise_iou
 from detectron2.utils.events import EventStorage
-from torchvision.ops import nms, ps_roi_align
+from torchvision.ops import ps_roi_align
 
 from fen_lasnet_d2 import TextMapper, TextTrainer, get_config
 from fen_lasnet_d2.data.catalog import load_records
 from fen_lasnet_d2.modeling import AdaptivePSROIPooler, FERPNHead, TextAnchorGenerator
 from fen_lasnet_d2.modeling.fen.matching import match, sample
 from fen_lasnet_d2.modeling.fen.pooler import Pooled
-from fen_lasnet_d2.modeling.fen.slots import BoxSlots, survivors_by_pairs
+from fen_lasnet_d2.modeling.fen.slots import BoxSlots
 from fen_lasnet_d2.synthetic.scenes import generate
 from fen_lasnet_d2.training.torch_backend import load_model
 from fen_lasnet_d2.zoo.folder import locate
@@ -223,21 +223,6 @@ def test_its_parts_serve_a_stock_two_stage_model():
     assert storage.latest()["roi_head/positives_per_negative"][0] > 0
     with torch.no_grad():
         assert len(model.eval()(batch)[1]["instances"].pred_boxes)
-
-
-@pytest.mark.parametrize("max_iou", [0.3, 0.7])
-def test_nms_by_pairs_keeps_what_torchvision_keeps(max_iou):
-    random = torch.manual_seed(0)
-    corners = 100 * torch.rand(3, 200, 2, generator=random)
-    boxes = torch.cat([corners, corners + 30 + 40 * torch.rand(3, 200, 2)], dim=2)
-    scores = torch.rand(3, 200)
-    # In a chain, each box's fate hangs on that of the one before.
-    boxes[0] = torch.tensor([0.0, 0, 100, 10]) + 12 * torch.arange(200)[:, None] * torch.tensor(
-        [1, 0, 1, 0]
-    )
-    scores[0] = -torch.arange(200)
-    for own, *image in zip(survivors_by_pairs(boxes, scores, max_iou), boxes, scores, strict=True):
-        assert own.nonzero().flatten().tolist() == sorted(nms(*image, max_iou).tolist())
 
 
 def test_a_fen_grows_from_the_coarse_levels_of_a_lasnet():

@@ -11,12 +11,10 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 from torchvision.ops import nms
 
-from .matching import areas_of, pick
+from .matching import pick
 
 # The score of a slot that holds no box. Runtimes differ on infinities.
 ABSENT = -1e9
-_MOST_PAIRS = 2**26
-_ROUNDS_BETWEEN_WAITS = 8
 
 
 class BoxSlots(NamedTuple):
@@ -54,10 +52,7 @@ class BoxSlots(NamedTuple):
 
     def suppressed(self, max_iou: float) -> "BoxSlots":
         """After NMS within each image."""
-        images, slots = self.scores.shape
-        if self.boxes.is_cuda and images > 1 and images * slots**2 <= _MOST_PAIRS:
-            kept = survivors_by_pairs(*self, max_iou)
-        elif self.boxes.is_cuda or torch.onnx.is_in_onnx_export():
+        if self.boxes.is_cuda or torch.onnx.is_in_onnx_export():
             # One call, with the images set apart. On a CPU its time would grow as their square.
             apart = torch.ones_like(self.scores).cumsum(0)[..., None] * (self.boxes.max() + 1)
             apart = apart * self.boxes.new_tensor([1, 0, 1, 0])
@@ -96,24 +91,6 @@ def apply_deltas(boxes: Tensor, deltas: Tensor, transform: Box2BoxTransform) -> 
     """`transform.apply_deltas` for (images, slots, 4)."""
     result: Tensor = transform.apply_deltas(deltas.flatten(0, 1), boxes.flatten(0, 1))
     return result.reshape(boxes.shape[0], -1, 4)
-
-
-def survivors_by_pairs(boxes: Tensor, scores: Tensor, max_iou: float) -> Tensor:
-    """Greedy NMS within each image, in a few rounds. torchvision's CUDA kernel goes box by box."""
-    order = scores.argsort(dim=1, descending=True, stable=True)
-    boxes = pick(boxes, order)
-    low, high, areas = boxes[..., :2].movedim(2, 0), boxes[..., 2:].movedim(2, 0), areas_of(boxes)
-    sides = torch.minimum(high[..., None], high[:, :, None])
-    sides = sides.sub_(torch.maximum(low[..., None], low[:, :, None])).relu_()
-    # IoU over `max_iou`, without dividing.
-    enough = areas * (max_iou / (1 + max_iou))
-    beats = (sides[0] * sides[1] > enough[..., None] + enough[:, None]).triu_(1).to(torch.bfloat16)
-    kept = before = beats.new_ones(len(beats), 1, beats.shape[1])
-    # A box stays unless a better one that stays overlaps it. Each round settles at least one more.
-    while kept is before or not torch.equal(kept, before):
-        for _ in range(_ROUNDS_BETWEEN_WAITS):
-            before, kept = kept, (kept @ beats == 0).to(beats.dtype)
-    return torch.zeros_like(scores, dtype=torch.bool).scatter(1, order, kept[:, 0] > 0)
 
 
 def _survivors(boxes: Tensor, scores: Tensor, max_iou: float) -> Tensor:
