@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from helpers import WORDS, write
 from PIL import Image
 
@@ -46,6 +47,7 @@ def test_both_models_learn_classes_and_report_them(labels, tmp_path, file):
     cfg = config(labels, file, "OUTPUT_DIR", str(tmp_path), "TEST.TEXT.LONG_SIDE", 192)
     cfg.INPUT.TEXT_CROP.update(SIZE=128, SCALES=(0.9, 1.1), COLOUR_SHARE=0.0, ANY_TURN_SHARE=0.0)
     cfg.SOLVER.update(MAX_ITER=40, IMS_PER_BATCH=4, WARMUP_ITERS=2, BASE_LR=0.001)
+    torch.manual_seed(cfg.SEED)  # As train_net.py does. The classifier starts at random.
     trainer = TextTrainer(cfg)
     trainer.resume_or_load(resume=False)
     trainer.train()
