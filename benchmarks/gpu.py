@@ -109,7 +109,6 @@ def measure(name, scenes, options, ready, turn):
     finally:
         ready.wait()
     with turn:
-        print("timing", name, file=sys.stderr, flush=True)
         steps = []
         for make in (None, our_trainer, stock_trainer):
             trainer = make(cfg) if make else trainer

@@ -135,8 +135,10 @@ class TextCrop:
 
         pixels = _warp(example.pixels, matrix, size.tolist())
         if rng.random() < self.colour_share:
-            if example.printed or self.spoil_photos:
-                pixels = (wear_print if example.printed else spoil_photo)(rng, pixels, height)
+            if example.printed:
+                pixels = wear_print(rng, pixels, height)
+            elif self.spoil_photos:
+                pixels = spoil_photo(rng, pixels, height)
             pixels = recolour(rng, pixels, height)
         return pixels, matrix
 
